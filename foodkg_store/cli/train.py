@@ -77,6 +77,9 @@ _DEFAULT = VectorSettings()
     "--encoder", default=_DEFAULT.encoder, metavar="NAME|DIR|none", help="The text encoder; none needs no download."
 )
 @click.option(
+    "--encoder-bits", type=int, default=_DEFAULT.encoder_bits, help="8 is twice as fast; 32 runs the encoder unchanged."
+)
+@click.option(
     "--language",
     "--languages",
     "languages",

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.joining import unit
 from foodkg_store.numeric.threads import run_jobs
 
@@ -17,11 +18,34 @@ PROMPT = "information about "
 MAX_TOKENS = 128
 # Small enough for a batch's activations to stay in the processor's cache.
 BATCH_TOKENS = 384
+# Texts in each of two generations; about 20 MB of vectors.
+MAX_REMEMBERED = 12_000
+SAMPLE_SHAPE = (64, 4)
+
+
+class Network:
+    def __init__(self, source: Path | bytes) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # Whole batches run side by side, which scales better than threads inside each small product.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(source, options, ["CPUExecutionProvider"])
+        self._inputs = [declared.name for declared in self._session.get_inputs()]
+
+    def values(self, tokens: Sequence[Sequence[int]], names: Sequence[str] | None = None) -> list[Matrix]:
+        ids = np.array(tokens, np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return list(self._session.run(names, {name: feed[name] for name in self._inputs}))
+
+    def pooled(self, tokens: Sequence[Sequence[int]]) -> Matrix:
+        output = self.values(tokens)[0]
+        return np.asarray(output.mean(axis=1) if output.ndim == 3 else output, np.float32)
 
 
 class Encoder:
     def __init__(self, folder: Path, threads: int | None = None) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
         self._threads = threads
@@ -29,22 +53,36 @@ class Encoder:
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        # Whole batches run side by side, which scales better than threads inside each small product.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(str(folder / NETWORK), options, ["CPUExecutionProvider"])
-        self._inputs = [declared.name for declared in self._session.get_inputs()]
-        self._prompt = unit(self._run([self._tokenizer.encode(PROMPT).ids]))[0]
+        self._run = Network(folder / NETWORK).pooled
+        self._prompt = unit(self._run([self._tokens("")]))[0]
         self.dimensions = len(self._prompt)
         # Dynamic quantisation takes its scale from the whole batch, so such a network must see one text at a time.
         probes = [self._tokenizer.encode(text).ids for text in "a1?"]
         probes = [ids[: min(map(len, probes))] for ids in probes]
         self._batches = np.allclose(self._run(probes), np.vstack([self._run([ids]) for ids in probes]), atol=1e-5)
+        self._recent: dict[str, Matrix] = {}
+        self._older: dict[str, Matrix] = {}
 
-    def encode(self, texts: Sequence[str], advance: Callable[[float], None] = lambda _: None) -> NDArray[np.float32]:
-        """A unit vector for each text. Only texts of one length share a batch, so none is padded."""
-        tokens = [self._tokenizer.encode(PROMPT + text, encode_special_tokens=True).ids for text in texts]
+    def _tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(PROMPT + text, encode_special_tokens=True).ids)
+
+    def encode(self, texts: Sequence[str]) -> Matrix:
+        """A unit vector for each text, and zeros for an empty one. Recent texts are remembered: names share heads."""
+        recent, older = self._recent, self._older
+        found = {text: known for text in texts if (known := recent.get(text, older.get(text))) is not None}
+        found[""] = np.zeros(self.dimensions, np.float32)
+        fresh = [text for text in dict.fromkeys(texts) if text not in found]
+        # Copies, since a view would keep its whole batch in memory.
+        found.update(zip(fresh, map(np.copy, self.encode_anew(fresh)), strict=True))
+        if len(found) <= MAX_REMEMBERED:
+            if len(recent) + len(found) > MAX_REMEMBERED:
+                self._recent, self._older = {}, recent
+            self._recent.update(found)
+        return np.array([found[text] for text in texts], np.float32).reshape(len(texts), self.dimensions)
+
+    def encode_anew(self, texts: Sequence[str], advance: Callable[[float], None] = lambda _: None) -> Matrix:
+        """Only texts of one length share a batch, so none is padded."""
+        tokens = list(map(self._tokens, texts))
         by_length: defaultdict[int, list[int]] = defaultdict(list)
         for row, ids in enumerate(tokens):
             by_length[len(ids)].append(row)
@@ -63,13 +101,13 @@ class Encoder:
         run_jobs(fill, batches, self._threads, advance)
         return vectors
 
+    def sample(self) -> list[list[int]]:
+        """Texts of random tokens, in no language. They are the same at each call."""
+        *prompt, end = self._tokens("")
+        words = np.random.default_rng(0).integers(self._tokenizer.get_vocab_size(), size=SAMPLE_SHAPE)
+        return [[*prompt, *row, end] for row in words.tolist()]
+
     def familiarity(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Words per token: 1 where it knows every word whole, and less the more pieces it must cut them into."""
         tokens = [len(self._tokenizer.encode(text, add_special_tokens=False).ids) for text in texts]
         return np.asarray(np.array([len(text.split()) for text in texts]) / np.maximum(tokens, 1), np.float32)
-
-    def _run(self, tokens: list[list[int]]) -> NDArray[np.float32]:
-        ids = np.array(tokens, np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
-        return np.asarray(output.mean(axis=1) if output.ndim == 3 else output, np.float32)

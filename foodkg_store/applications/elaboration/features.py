@@ -25,7 +25,6 @@ WORDS, MEANING, VECTOR, CONCEPTS = "words", "meaning", "vector", "concepts"
 BLOCKS = {WORDS: 0.6, MEANING: 0.7, VECTOR: 0.4, CONCEPTS: 0.4}
 # Learning the weights takes time in the cube of the examples, and a few weights need no more.
 MAX_EXAMPLES = 800
-MAX_REMEMBERED = 20_000
 
 
 def concept_vectors(space: Space, weighted: csr_array) -> Matrix:
@@ -33,22 +32,11 @@ def concept_vectors(space: Space, weighted: csr_array) -> Matrix:
     return unit(weighted[:, : len(space.iris)].astype(np.float32) @ space.vectors)
 
 
-class _Meanings:
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self._remembered: dict[str, Matrix] = {}
-
-    def of(self, readings: Sequence[Reading]) -> Matrix:
-        texts, encoder = [reading.text[:MAX_CHARACTERS] for reading in readings], self._space.encoder
-        if encoder is None:
-            return np.zeros((len(texts), 0), np.float32)
-        found = {text: self._remembered[text] for text in texts if text in self._remembered}
-        if fresh := [text for text in dict.fromkeys(texts) if text and text not in found]:
-            found.update(zip(fresh, encoder.encode(fresh), strict=True))
-            kept = self._remembered if len(self._remembered) + len(fresh) <= MAX_REMEMBERED else {}
-            self._remembered = kept | {text: found[text].copy() for text in fresh[:MAX_REMEMBERED]}
-        nothing = np.zeros(self._space.label_vectors.shape[1], np.float32)
-        return np.array([found.get(text, nothing) for text in texts]).reshape(len(texts), len(nothing))
+def _meanings(space: Space, readings: Sequence[Reading]) -> Matrix:
+    texts = [reading.text[:MAX_CHARACTERS] for reading in readings]
+    if space.encoder is None:
+        return np.zeros((len(texts), 0), np.float32)
+    return space.encoder.encode(texts)
 
 
 def _signature(space: Space) -> str:
@@ -113,7 +101,7 @@ class FeatureTable:
             counts.data = (1 + np.log(counts.data)) * self.word_rarity[counts.indices]
             return unit_rows(counts)
         if name == MEANING:
-            return space.derived(_Meanings).of(readings)
+            return _meanings(space, readings)
         if name == VECTOR:
             # Of the matched concepts alone: their vectors already hold their surroundings.
             channels = space.derived(Channels)

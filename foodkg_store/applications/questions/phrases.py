@@ -86,7 +86,7 @@ class Phrasebook:
         if len(self._vectors) > MAX_REMEMBERED:
             self._vectors, self._fits = {}, {}
         if fresh := sorted(set(texts).difference(self._vectors)):
-            self._vectors.update(zip(fresh, self._encoder.encode(fresh), strict=True))
+            self._vectors.update(zip(fresh, self._encoder.encode_anew(fresh), strict=True))
         return np.array([self._vectors[text] for text in texts])
 
     def gist(self, text: str) -> Matrix:

@@ -69,7 +69,4 @@ def views_of(context: Context, readings: Sequence[Reading]) -> Views:
 def _meanings(space: Space, texts: Sequence[str]) -> Matrix:
     if space.encoder is None:
         return np.zeros((len(texts), 1), np.float32)
-    distinct = {text: row for row, text in enumerate(dict.fromkeys(["", *texts]))}
-    vectors = space.encoder.encode(list(distinct))
-    vectors[0] = 0
-    return vectors[[distinct[text] for text in texts]]
+    return space.encoder.encode(texts)

@@ -27,6 +27,8 @@ from foodkg_store.tasks.vocabulary.spelling import plain, stemmed
 MEANING_DIMENSIONS = 192
 SPELLING_DIMENSIONS = 128
 PROBE = "wheat"
+# A network in 8 bits and the same in 32 agree better than this.
+SAME_ENCODER = 0.98
 
 
 class Reader(NamedTuple):
@@ -53,7 +55,7 @@ class Reader(NamedTuple):
             return self.names(texts, None)
         encoder = context.model(VECTORS).encoder
         probe = context.cached("encoder probe", lambda: encoder.encode([PROBE])[0] if encoder else None)
-        if not encoder or probe is None or probe.shape != self.probe.shape or probe @ self.probe < 0.999:
+        if not encoder or probe is None or probe.shape != self.probe.shape or probe @ self.probe < SAME_ENCODER:
             raise NotTrained(f"The vectors were trained again with another encoder. Run `{command}` again too.")
         is_wordy = np.array([any(map(str.isalnum, text)) for text in texts])
         return self.names(texts, encoder.encode(texts) * is_wordy[:, None])

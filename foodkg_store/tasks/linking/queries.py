@@ -1,7 +1,7 @@
 """A block of names, in the forms that are compared with labels."""
 
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from pyoxigraph import Literal
@@ -13,7 +13,6 @@ from foodkg_store.tasks.linking.shelves import Shelf
 from foodkg_store.tasks.names.name import Name, Role
 from foodkg_store.tasks.names.reading import dictionary_of
 from foodkg_store.tasks.space.model import Space
-from foodkg_store.tasks.space.texts import MAX_REMEMBERED, Vector
 from foodkg_store.tasks.vocabulary.spelling import stemmed
 
 MAX_ENCODED_WORDS = 8
@@ -54,7 +53,8 @@ class Queries:
             clue.kinds[at] for at in range(MAX_KINDS_TOLD) for clue in clues
         ]
         rows = {text: row for row, text in enumerate(dict.fromkeys(asked))}
-        self._encoding = space.derived(_Encoding).start(list(rows)) if space.encoder else None
+        encoder = space.encoder
+        self._encoding = space.derived(_encoding_thread).submit(encoder.encode, list(rows)) if encoder else None
         numbers = np.array([rows[text] for text in asked], np.intp).reshape(-1, len(names))
         self.core_rows, self.head_rows, *self.kind_rows = numbers
 
@@ -63,24 +63,9 @@ class Queries:
         return self._encoding.result() if self._encoding else None
 
 
-class _Encoding:
-    """Runs beside the caller, since the encoder needs no GIL, and remembers the heads that blocks of names share."""
-
-    def __init__(self, space: Space) -> None:
-        assert space.encoder
-        self._encoder = space.encoder
-        self._remembered: dict[str, Vector] = {}
-        self._thread = ThreadPoolExecutor(1)
-
-    def start(self, texts: list[str]) -> Future[Matrix]:
-        return self._thread.submit(self._encode, texts)
-
-    def _encode(self, texts: list[str]) -> Matrix:
-        if len(self._remembered) > MAX_REMEMBERED:
-            self._remembered = {}
-        fresh = [text for text in texts if text not in self._remembered]
-        self._remembered.update(zip(fresh, self._encoder.encode(fresh), strict=True))
-        return np.array([self._remembered[text] for text in texts])
+def _encoding_thread(_: Space) -> ThreadPoolExecutor:
+    """Runs beside the caller, since the encoder needs no GIL."""
+    return ThreadPoolExecutor(1)
 
 
 def _shortened(text: str) -> str:

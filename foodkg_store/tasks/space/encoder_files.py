@@ -3,22 +3,29 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
+
 from foodkg_store.base.errors import BadInput, RemoteFailed
 from foodkg_store.base.model_files import SavedModel, checksum
-from foodkg_store.base.progress import stage
-from foodkg_store.numeric.encoder import NETWORK, PROMPT, TOKENIZER, Encoder
+from foodkg_store.base.progress import report, stage
+from foodkg_store.numeric.encoder import NETWORK, PROMPT, TOKENIZER, Encoder, Network
 from foodkg_store.tasks.space.model import ENCODER_FOLDER
+from foodkg_store.tasks.space.settings import FULL_BITS, VectorSettings
 
 # Where the hub's ONNX exports keep each file.
 HUB_FILES = {TOKENIZER: TOKENIZER, NETWORK: f"onnx/{NETWORK}"}
+TRIAL_TEXTS = ("wheat", "solar energy", "the quality of drinking water", "cheese, cheddar, sharp, sliced")
+MIN_AGREEMENT = 0.99
 
 
-def install_encoder(name: str, folder: Path, previous: SavedModel | None, threads: int | None) -> Encoder:
-    source = Path(name).expanduser()
+def install_encoder(settings: VectorSettings, folder: Path, previous: SavedModel | None) -> Encoder:
+    name, source = settings.encoder, Path(settings.encoder).expanduser()
+    # The bits of the network that is copied, as far as they are known.
+    bits = FULL_BITS
     if source.is_dir():
         files = _in_folder(source)
-    elif previous and previous.settings["encoder"] == name and (previous.path / ENCODER_FOLDER).is_dir():
-        files = _in_folder(previous.path / ENCODER_FOLDER)
+    elif previous and _bits_held(previous, name) >= settings.encoder_bits:
+        files, bits = _in_folder(previous.path / ENCODER_FOLDER), _bits_held(previous, name)
     elif name.startswith(("/", ".", "~")) or source.exists():
         raise BadInput(f"The encoder '{name}' is not a folder. Give one that holds {TOKENIZER} and {NETWORK}.")
     else:
@@ -27,9 +34,30 @@ def install_encoder(name: str, folder: Path, previous: SavedModel | None, thread
     for file, path in files.items():
         shutil.copyfile(path, folder / file)
     try:
-        return Encoder(folder, threads)
+        encoder = Encoder(folder, settings.threads)
     except Exception as error:  # ONNX Runtime's errors have no narrower base
         raise BadInput(f"The encoder '{name}' is not a sentence encoder in ONNX format: {error}") from error
+    return _in_8_bits(encoder, folder, settings.threads) if settings.encoder_bits < bits else encoder
+
+
+def _bits_held(model: SavedModel, name: str) -> int:
+    """0 if the model does not hold this encoder."""
+    is_held = model.settings["encoder"] == name and (model.path / ENCODER_FOLDER).is_dir()
+    return int(model.settings.get("encoder_bits", FULL_BITS)) if is_held else 0
+
+
+def _in_8_bits(encoder: Encoder, folder: Path, threads: int | None) -> Encoder:
+    from foodkg_store.numeric.quantising import quantised
+
+    whole, sample = (folder / NETWORK).read_bytes(), encoder.sample()
+    (folder / NETWORK).write_bytes(quantised(whole, lambda network, names: Network(network).values(sample, names)))
+    rounded = Encoder(folder, threads)
+    agreement = np.vecdot(rounded.encode(TRIAL_TEXTS), encoder.encode(TRIAL_TEXTS)).min()
+    if agreement >= MIN_AGREEMENT:
+        return rounded
+    report(f"In 8 bits this encoder's vectors keep a cosine of only {agreement:.3f}, so it is used unchanged.")
+    (folder / NETWORK).write_bytes(whole)
+    return encoder
 
 
 def encoder_identity(folder: Path) -> list[str]:

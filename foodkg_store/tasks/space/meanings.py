@@ -58,7 +58,7 @@ def encode_labels(texts: Sequence[str], encoder: Encoder, previous: Space | None
     held = {plain(previous.labels.texts[at]): row for row, at in enumerate(previous.encoded)} if previous else {}
     fresh = {text: row for row, text in enumerate(dict.fromkeys(text for text in texts if text not in held))}
     with stage("Encoding labels", len(fresh)) as advance:
-        encoded = encoder.encode(list(fresh), advance)
+        encoded = encoder.encode_anew(list(fresh), advance)
     vectors = np.empty((len(texts), encoder.dimensions), np.float32)
     for row, text in enumerate(texts):
         vectors[row] = previous.label_vectors[held[text]] if previous and text in held else encoded[fresh[text]]

@@ -10,6 +10,7 @@ from foodkg_store.base.errors import BadInput
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 NO_ENCODER = "none"
+FULL_BITS = 32
 MAX_DIMENSIONS = 4096
 EXPORT_KEYS = ("iri", "label")
 
@@ -68,6 +69,8 @@ class VectorSettings:
     epochs: int | None = None
     # A file in word2vec's text format, to serve in place of a trained model's vectors.
     vectors: str | None = None
+    # Of the numbers in the encoder's products.
+    encoder_bits: int = 8
 
     @property
     def chosen(self) -> Model:
@@ -81,6 +84,8 @@ class VectorSettings:
         self._check_model()
         if not self.encoder:
             raise BadInput(f"The encoder must be a name on the Hugging Face hub, a folder, or '{NO_ENCODER}'.")
+        if self.encoder_bits not in (8, FULL_BITS):
+            raise BadInput(f"--encoder-bits must be 8 or {FULL_BITS}, not {self.encoder_bits}.")
         least = {"dimensions": 2, "walks": 1, "walk_length": 2, "window": 1, "clusters": 1, "seed": 0, "threads": 1}
         for name, bound in (least | {"epochs": 1}).items():
             if (value := getattr(self, name)) is not None and value < bound:

@@ -98,7 +98,7 @@ def _save_meanings(
     with suppress(Damaged):
         previous = context.models.saved(VECTORS)
     folder = writer.path / ENCODER_FOLDER
-    encoder = install_encoder(settings.encoder, folder, previous, settings.threads)
+    encoder = install_encoder(settings, folder, previous)
     identity = encoder_identity(folder)
     reusable = previous and (previous.path / ENCODER_FOLDER).is_dir() and previous.json("encoder") == identity
     encoded = labels_to_encode(labels, settings.languages, graph)

@@ -86,6 +86,24 @@ def test_an_encoder_from_a_folder_places_text_in_the_papers_model(farm, workshop
     assert shop.nearest("sourdough loaf") == [":bread"]
 
 
+def test_the_encoder_in_8_bits_agrees_with_32_and_either_replaces_the_other(workshop):
+    shop, texts = workshop(), ["rye bread", "wind", "rain water", ""]
+    whole = shop.train(encoder_bits=32).space.encoder.encode(texts)
+    assert shop.train().report["newly_encoded_labels"] > 0
+    rounded = shop.space.encoder.encode(texts)
+    assert np.vecdot(whole, rounded) == pytest.approx([0.997, 0.997, 0.997, 0], abs=0.0029)
+    assert np.array_equal(shop.space.encoder.encode_anew(texts[:1]), rounded[:1])
+    assert shop.train().report["newly_encoded_labels"] == 0
+    assert np.array_equal(shop.train(encoder_bits=32).space.encoder.encode(texts), whole)
+
+
+def test_an_encoder_that_8_bits_would_harm_is_kept_whole(workshop, monkeypatch):
+    monkeypatch.setattr("foodkg_store.tasks.space.encoder_files.MIN_AGREEMENT", 1)
+    shop = workshop()
+    assert "used unchanged" in remarks_of(shop.train)
+    assert shop.train(encoder_bits=32).report["newly_encoded_labels"] == 0
+
+
 def test_a_bad_encoder_leaves_the_previous_model(offline_farm, tmp_path):
     version, folder = saved(offline_farm).version, tmp_path / "encoder"
     with pytest.raises(BadInput, match="is not a folder"):
@@ -136,6 +154,7 @@ def test_a_vocabulary_in_another_language_is_not_read_as_english(workshop):
         ({"threads": 0}, "--threads"),
         ({"languages": ("English",)}, "tags"),
         ({"encoder": ""}, "none"),
+        ({"encoder_bits": 16}, "8 or 32"),
     ],
 )
 def test_bad_settings_name_their_cause(settings, cause):
