@@ -1,15 +1,14 @@
 """The limits, in one table, and what else decides how requests run."""
 
-import os
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from foodkg_store.base.errors import BadInput
+from foodkg_store.base.machine import CORES
 
 MEGABYTE = 1 << 20
 DEFAULT_DATA = "foodkg-data"
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Oxigraph's parser recurses, and takes exponential time on some nestings. Real queries stay under 20.
 MAX_NESTING = 200
 UPDATE_TIME_FACTOR = 10

@@ -1,11 +1,14 @@
 """Spreading work that releases the GIL over the processor's cores."""
 
-import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
+from itertools import chain, pairwise
 from typing import Any, TypeVar
+
+from foodkg_store.base.machine import CORES
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -24,8 +27,8 @@ def limited(threads: int) -> Iterator[None]:
 
 
 @cache
-def _blas() -> Any:
-    """Finding the libraries takes milliseconds, so it is done once."""
+def _blas(has_scipy: bool) -> Any:
+    """Finding the libraries takes milliseconds, so it is done once, and again when SciPy has brought its own."""
     import numpy  # noqa: F401 (only a library that is loaded can be found)
     from threadpoolctl import ThreadpoolController
 
@@ -33,14 +36,13 @@ def _blas() -> Any:
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    limit: AbstractContextManager[object] = _blas("scipy.linalg" in sys.modules).limit(limits=1)
     return limit
 
 
 def thread_count(asked: int | None) -> int:
     """The number asked for, or else every core that this process may use."""
-    asked = asked or min(_limits, default=None)
-    return asked or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    return asked or min(_limits, default=CORES)
 
 
 def run_jobs(
@@ -61,3 +63,12 @@ def run_jobs(
             done(result)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def one_ahead(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
+    """Each job with its result. The next is worked on in a thread while the caller is busy with this one."""
+    with ThreadPoolExecutor(1) as pool:
+        started = ((job, pool.submit(work, job)) for job in jobs)
+        for current, _ in pairwise(chain(started, [None])):
+            assert current is not None
+            yield current[0], current[1].result()

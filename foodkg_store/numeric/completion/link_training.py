@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from foodkg_store.base.progress import stage
 from foodkg_store.numeric.completion.calibration import ABSENT, calibration_error, fit_weights
@@ -32,7 +31,7 @@ from foodkg_store.numeric.kge.evaluation import Ranks
 from foodkg_store.numeric.kge.settings import KgeSettings
 from foodkg_store.numeric.kge.training import train
 from foodkg_store.numeric.paths.graph import Numbers, both_ways, turned
-from foodkg_store.numeric.threads import run_jobs
+from foodkg_store.numeric.threads import one_blas_thread, run_jobs
 
 # An embedding slows every answer, so it is kept only if it raises the held-out MRR by this much.
 LEAST_GAIN = 0.003
@@ -63,7 +62,7 @@ class Quality(NamedTuple):
 def train_predictor(world: World, held_out: Numbers, recipe: Recipe) -> tuple[Predictor, Quality | None]:
     """`world` lacks the held-out triples. `completed` then gives the predictor that knows them."""
     random = np.random.default_rng(recipe.seed)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         with stage("Learning paths and their ranking", 1) as advance:
             predictor = Predictor(train_ranker(world, random, recipe.threads, advance))
         # Without held-out facts, nothing could tell whether an embedding helps.

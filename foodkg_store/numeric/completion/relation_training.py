@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from foodkg_store.base.progress import stage
 from foodkg_store.numeric.completion.calibration import calibration_error
@@ -23,7 +22,7 @@ from foodkg_store.numeric.completion.stm import train_stm
 from foodkg_store.numeric.completion.world import World
 from foodkg_store.numeric.paths.graph import Flags, Numbers, numbers, turned
 from foodkg_store.numeric.paths.splitting import capped
-from foodkg_store.numeric.threads import run_jobs
+from foodkg_store.numeric.threads import one_blas_thread, run_jobs
 
 MOST_FACTS = 40_000
 # Of all pairs, in training and in calibration.
@@ -103,7 +102,7 @@ def train_classifier(
     true = np.maximum(true, stored)
     correction = np.where(taught > 0, np.log((true + 1e-9) / true.sum() / (taught + 1e-9)), -np.inf)
     learned: dict[int, Weights] = {}
-    with threadpool_limits(1, "blas"), stage("Training the classifier", 1) as advance:
+    with one_blas_thread(), stage("Training the classifier", 1) as advance:
         table = None if is_plain else _table(reader, pairs, random, threads)
         seeds = random.spawn(1 if is_plain else NETWORKS + 1)
 
@@ -131,7 +130,7 @@ def completed_classifier(
         classifier.networks[:],
     )
     if networks:
-        with threadpool_limits(1, "blas"), stage("Training with the held-out facts"):
+        with one_blas_thread(), stage("Training with the held-out facts"):
             pairs = lessons_of(reader.world, held_out, random)
             table, seeds = _table(reader, pairs, random, threads), random.spawn(NETWORKS)
             run_jobs(lambda seed: _train_network(reader, table, pairs[:, 1], seed), seeds, threads, networks.append)

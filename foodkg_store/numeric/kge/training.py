@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from foodkg_store.base.errors import BadInput
 from foodkg_store.numeric.exact import Matrix, Rows
@@ -18,7 +17,7 @@ from foodkg_store.numeric.kge.schedule import Clock, Job, jobs_of_epoch
 from foodkg_store.numeric.kge.settings import KgeSettings
 from foodkg_store.numeric.kge.start import first_vectors
 from foodkg_store.numeric.kge.values import Array
-from foodkg_store.numeric.threads import run_jobs
+from foodkg_store.numeric.threads import one_blas_thread, run_jobs
 
 VALIDATION_SAMPLE = 2000
 # A check waits until training has scored this many times the pairs that the check will score.
@@ -84,7 +83,7 @@ def train(
         clock.report(seen / len(queries) / plan.epochs)
 
     # Each thread takes whole batches, which scales better than sharing one small matrix product.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         vectors = first_vectors(model, plan.dimensions, entity_count, relation_count, labels, random)
         current = Embedding(plan.model, *vectors, compiled=True)
         learner, keys = Learner(current, plan, queries[:, 2]), queries[:, 1] if model.has_matrices else None

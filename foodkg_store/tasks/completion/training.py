@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from foodkg_store.base.errors import BadInput
 from foodkg_store.base.model_files import saving
@@ -21,6 +20,7 @@ from foodkg_store.numeric.completion.world import World
 from foodkg_store.numeric.kge.settings import MODELS
 from foodkg_store.numeric.paths.graph import Numbers
 from foodkg_store.numeric.paths.splitting import split
+from foodkg_store.numeric.threads import one_blas_thread
 from foodkg_store.tasks.completion.atlas import save_atlas
 from foodkg_store.tasks.completion.facts import Facts, read_facts
 from foodkg_store.tasks.completion.labelling import Reader, read_lexicon
@@ -52,7 +52,7 @@ def prepare(context: Context, seed: int, threads: int | None) -> Prepared:
             "is not measured, and its scores are not calibrated."
         )
     lexicon, reader = read_lexicon(context, facts.iris)
-    with stage("Comparing labels"), threadpool_limits(1, "blas"):
+    with stage("Comparing labels"), one_blas_thread():
         return Prepared(facts, World.of(kept, facts.mirrors.symmetric, lexicon, threads), held_out, reader)
 
 

@@ -1,7 +1,6 @@
 """One RDF document into a store. After an error the store may hold a part of it, so callers work on a copy."""
 
 import codecs
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -14,6 +13,7 @@ from typing import IO
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
 
 from foodkg_store.base import progress
+from foodkg_store.base.machine import CORES
 from foodkg_store.base.terms import GraphName
 from foodkg_store.tasks.loading.documents import open_document
 from foodkg_store.tasks.loading.faults import N3_LOGIC, check_nothing_dropped, explain
@@ -58,7 +58,7 @@ def load_rdf(
 
 def _loaded_in_parallel(store: Store, path: Path, rdf_format: RdfFormat, graph: GraphName | None, name: str) -> bool:
     splittable = rdf_format == RdfFormat.N_TRIPLES or (rdf_format == RdfFormat.N_QUADS and graph is None)
-    if not splittable or (os.cpu_count() or 1) < PARALLEL_CORES or path.stat().st_size < 16 * BULK_BYTES:
+    if not splittable or CORES < PARALLEL_CORES or path.stat().st_size < 16 * BULK_BYTES:
         return False
     with path.open("rb") as file:
         if file.read(3) == codecs.BOM_UTF8:
