@@ -1,11 +1,14 @@
 """What the workers do for a run. Each job imports its tasks there, so that the caller stays light."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pyoxigraph import NamedNode, Store
+
+from foodkg_store.base.versions import replace_text
 from foodkg_store.engine.session import Session
 from foodkg_store.tasks.context import Context
 from foodkg_store.tasks.enrichment.decisions import Decision, read_decisions
@@ -19,12 +22,26 @@ if TYPE_CHECKING:
     from foodkg_store.engine.enrichment.cluster import Task
 
 DESCRIBING = "resources"
+DECIDED = ".decided"
 
 
-def plan(session: Session, options: EnrichOptions) -> Plan:
+def plan(session: Session, options: EnrichOptions, scratch: Path) -> Plan:
+    """Also notes the decisions that the batches from now on are made under."""
     from foodkg_store.tasks.enrichment.planning import make_plan
 
-    return make_plan(session.context(), options)
+    context = session.context()
+    replace_text(scratch / f"{session.generation}{DECIDED}", json.dumps(_decisions_as_text(context.store)))
+    return make_plan(context, options)
+
+
+def _decisions_as_text(store: Store) -> dict[str, str]:
+    return {resource.value: str(decisions) for resource, decisions in read_decisions(store).items()}
+
+
+def _decided_since(store: Store, scratch: Path) -> list[NamedNode]:
+    """The resources whose decisions differ from those that some batch was made under."""
+    now, states = _decisions_as_text(store), (json.loads(path.read_bytes()) for path in scratch.glob(f"*{DECIDED}"))
+    return list(map(NamedNode, {name for then in states for name, _ in then.items() ^ now.items()}))
 
 
 def write_inputs(session: Session, plan: Plan, phase: str, described: Sequence[Path], folder: Path) -> None:
@@ -55,7 +72,7 @@ def on_threads(session: Session, task: "Task", threads: int) -> bytes:
         return task(session.context())
 
 
-def publish(session: Session, plan: Plan, results: Sequence[Path], snapshot: Path, scratch: Path) -> Report:
+def publish(session: Session, plan: Plan, results: Sequence[Path], scratch: Path) -> Report:
     """The one write of a run."""
     from foodkg_store.tasks.enrichment.deciding import apply_decisions
     from foodkg_store.tasks.enrichment.parts import Part, pack
@@ -65,9 +82,7 @@ def publish(session: Session, plan: Plan, results: Sequence[Path], snapshot: Pat
     (scratch / "plan").write_bytes(pack([], more_lines=plan.as_lines()))
     parts = [Part(path) for path in (*results, scratch / "plan")]
     changes = replace_graph(session.draft, parts, scratch)
-    then = read_decisions(Session(replace(session.settings, data=snapshot)).context().store)
-    now = read_decisions(session.draft)
-    apply_decisions(session.context(), [one for one in {*then, *now} if then.get(one) != now.get(one)])
+    apply_decisions(session.context(), _decided_since(session.draft, scratch))
     counts, ends = sum((Counter(part.json("counts")) for part in parts), Counter[str]()), outcomes(session.draft)
     return Report(
         counts["resources"],

@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from foodkg_store.base.errors import BadInput
+from foodkg_store.base.machine import CORES
 from foodkg_store.base.progress import Progress
 from foodkg_store.base.versions import sync
 from foodkg_store.engine.engine import Engine
 from foodkg_store.engine.enrichment import jobs
 from foodkg_store.engine.enrichment.cluster import Task, dask_cluster
 from foodkg_store.engine.enrichment.workspace import Workspace, save_result, workspace
-from foodkg_store.engine.settings import CORES
 from foodkg_store.engine.worker import Watch
 from foodkg_store.tasks.enrichment.options import EnrichOptions
 from foodkg_store.tasks.enrichment.report import Report
@@ -60,7 +60,7 @@ def enrich(
             results = run.compute(cluster)
         if not results:
             watch.listener(NO_RESOURCES)
-        publish = partial(jobs.publish, plan=run.plan, results=results, snapshot=place.snapshot, scratch=place.work)
+        publish = partial(jobs.publish, plan=run.plan, results=results, scratch=place.work)
         return engine.write(publish, watch, keeps_sources=True)
 
 
@@ -75,7 +75,9 @@ class _Run:
         self._frozen, self._work, self._watch, self._workers = frozen, place.work, watch, workers
         self._remarks: set[str] = set()
         self._stopped = threading.Event()
-        self.plan = frozen.read(partial(jobs.plan, options=options), replace(watch, listener=self._remark))
+        self.plan = frozen.read(
+            partial(jobs.plan, options=options, scratch=place.work), replace(watch, listener=self._remark)
+        )
 
     def compute(self, cluster: tuple[Callable[[Task], bytes], int] | None) -> list[Path]:
         """The files of all results."""

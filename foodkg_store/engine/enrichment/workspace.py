@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from foodkg_store.base.errors import OverLimit
 from foodkg_store.base.versions import POINTER, Versions, locked, replace_text, sync
-from foodkg_store.engine.folder import DataFolder, copy_generation, link_or_copy
+from foodkg_store.engine.folder import DataFolder, copy_generation, link_or_copy, sources_version
 
 WORKSPACE = "enriching"
 
@@ -50,7 +50,7 @@ def workspace(folder: DataFolder, settings: str) -> Iterator[Workspace]:
 
 
 def _freeze(folder: DataFolder, target: Path) -> dict[str, str]:
-    """Gives the version of the store and of each model."""
+    """Gives the version of the users' graphs and of each model."""
     DataFolder(target).create()
     versions = {}
     for chain in [folder.generations.root, *sorted(folder.path.glob("models/*/"))]:
@@ -61,10 +61,11 @@ def _freeze(folder: DataFolder, target: Path) -> dict[str, str]:
             with lease:
                 if is_store:
                     copy_generation(lease.path, copy)
+                    versions[chain.name] = sources_version(lease.path)
                 else:
                     shutil.copytree(lease.path, copy, copy_function=_link, dirs_exist_ok=True)
+                    versions[chain.name] = lease.name
             (copy.parent / POINTER).write_text(lease.name, "utf-8")
-            versions[chain.name] = lease.name
     return versions
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from pyoxigraph import NamedNode
@@ -25,8 +26,8 @@ RESOURCES_PER_BATCH = 500
 
 def write_batches(context: Context, plan: Plan, folder: Path) -> None:
     iris = list_resources(context, plan.options)
-    for first in range(0, len(iris), RESOURCES_PER_BATCH):
-        (folder / f"{first:010}").write_text("\n".join(iris[first : first + RESOURCES_PER_BATCH]), "utf-8")
+    for number, batch in enumerate(iter(lambda: "\n".join(islice(iris, RESOURCES_PER_BATCH)), "")):
+        (folder / f"{number * RESOURCES_PER_BATCH:010}").write_text(batch, "utf-8")
 
 
 def describe(context: Context, plan: Plan, data: bytes) -> bytes:

@@ -1,8 +1,13 @@
 """Which resources are the user's own, and so are enriched."""
 
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import filterfalse
+
 from pyoxigraph import NamedNode
 
 from foodkg_store.base.errors import BadInput
+from foodkg_store.base.marks import Marks
 from foodkg_store.base.terms import FOODKG, is_own_graph
 from foodkg_store.tasks.context import Context
 from foodkg_store.tasks.enrichment.options import EnrichOptions
@@ -24,50 +29,47 @@ _DESCRIPTION = (
     "?subject ?s ?object",
     DEPRECATED,
 )
+# What is known of an IRI.
+_CHOSEN, _IN_GRAPH, _TYPED, _DESCRIBING = 1, 2, 4, 8
 
 
-def list_resources(context: Context, options: EnrichOptions) -> list[str]:
-    """Sorted IRIs. A type that is asked for is taken at its word, even if it is a type of concepts."""
-    tables = Tables(context.store)
-    if options.types:
-        chosen = set().union(*(_instances(context, tables, NamedNode(type_)) for type_ in options.types))
-    else:
-        chosen = _unless_vocabulary(context, tables, is_limited=bool(options.graphs))
-    if options.graphs:
-        chosen &= set().union(*(_subjects_of(context, tables, NamedNode(graph)) for graph in options.graphs))
-    return sorted(cell[1:-1] for cell in chosen if cell[0] == "<" and cell[1] != "<")
+def list_resources(context: Context, options: EnrichOptions) -> Iterator[str]:
+    """Sorted IRIs, in bounded memory. A type that is asked for is taken at its word, even if it is one of concepts."""
+    tables, concepts = Tables(context.store), set[str]()
+    with closing(Marks()) as marks:
+        for type_ in options.types:
+            _mark_instances(context, tables, NamedNode(type_), marks)
+        for graph in map(NamedNode, options.graphs):
+            if is_own_graph(graph) or not context.store.contains_named_graph(graph):
+                raise BadInput(f"The store has no graph {graph} of yours. `foodkg status` lists the graphs.")
+            marks.add(_IN_GRAPH, tables.iris(f"GRAPH {graph} {{ ?s ?p ?o }}"))
+        if not options.types:
+            concepts.update(*(tables.iris(f"?s a {name}") for name in CONCEPT_TYPES))
+            # Where nothing is typed as a concept, everything is one.
+            if concepts or options.graphs:
+                _mark_subjects(context, tables, concepts, marks)
+        needed = _CHOSEN | (_IN_GRAPH if options.graphs else 0)
+        for name, known in marks:
+            if known & (needed | _DESCRIBING) == needed and (known & _TYPED or not _is_note(context, name, concepts)):
+                yield name
 
 
-def _cells(tables: Tables, pattern: str) -> set[str]:
-    return set(tables.columns("DISTINCT ?s", pattern)[0])
-
-
-def _instances(context: Context, tables: Tables, type_: NamedNode) -> set[str]:
+def _mark_instances(context: Context, tables: Tables, type_: NamedNode, marks: Marks) -> None:
     classes = reachable([type_], lambda parent: subjects(context, parent, "rdfs:subClassOf"))
-    found = set().union(*(_cells(tables, f"?s a {class_}") for class_ in classes if isinstance(class_, NamedNode)))
-    if not found:
+    patterns = [f"?s a {class_}" for class_ in classes if isinstance(class_, NamedNode)]
+    if not sum(marks.add(mark, tables.iris(pattern)) for pattern in patterns for mark in (_CHOSEN, _TYPED)):
         raise BadInput(f"Nothing in the store has the type {type_}.")
-    return found
 
 
-def _subjects_of(context: Context, tables: Tables, graph: NamedNode) -> set[str]:
-    if is_own_graph(graph) or not context.store.contains_named_graph(graph):
-        raise BadInput(f"The store has no graph {graph} of yours. `foodkg status` lists the graphs.")
-    return _cells(tables, f"GRAPH {graph} {{ ?s ?p ?o }}")
-
-
-def _unless_vocabulary(context: Context, tables: Tables, is_limited: bool) -> set[str]:
-    concepts = set().union(*(_cells(tables, f"?s a {name}") for name in CONCEPT_TYPES))
-    if not concepts and not is_limited:
-        # Where nothing is typed as a concept, everything is one.
-        return set()
-    rest = _cells(tables, "?s ?p ?o") - concepts - {str(graph) for graph in context.store.named_graphs()}
+def _mark_subjects(context: Context, tables: Tables, concepts: set[str], marks: Marks) -> None:
+    for mark, pattern in ((_CHOSEN, "?s ?p ?o"), (_TYPED, "?s a ?type")):
+        marks.add(mark, filterfalse(concepts.__contains__, tables.iris(pattern)))
+    marks.add(_DESCRIBING, (graph.value for graph in context.store.named_graphs() if isinstance(graph, NamedNode)))
     for pattern in _DESCRIPTION:
-        rest -= _cells(tables, pattern)
+        marks.add(_DESCRIBING, tables.iris(f"SELECT DISTINCT ?s {{ {pattern} }}"))
 
-    def describes_concept(cell: str) -> bool:
-        """As a definition or an editor's note does."""
-        return any(str(quad.subject) in concepts for quad in context.quads(None, None, NamedNode(cell[1:-1])))
 
-    untyped = (cell for cell in rest - _cells(tables, "?s a ?type") if cell[0] == "<" and cell[1] != "<")
-    return rest - {cell for cell in untyped if cell.startswith(f"<{FOODKG}") or describes_concept(cell)}
+def _is_note(context: Context, untyped: str, concepts: set[str]) -> bool:
+    """Whether it is ours, or describes a concept, as a definition or an editor's note does."""
+    holders = (quad.subject for quad in context.quads(None, None, NamedNode(untyped)))
+    return untyped.startswith(FOODKG) or any(isinstance(one, NamedNode) and one.value in concepts for one in holders)

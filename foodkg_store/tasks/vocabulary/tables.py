@@ -1,8 +1,9 @@
 """Bulk reads of the users' graphs. Results are written as TSV in Rust and split whole, with no object for a term."""
 
 import json
+from collections.abc import Iterator
 
-from pyoxigraph import DefaultGraph, QueryResultsFormat, QuerySolutions, Store
+from pyoxigraph import DefaultGraph, NamedNode, QueryResultsFormat, QuerySolutions, Store
 
 from foodkg_store.base.terms import PREFIXES, GraphName, is_own_graph
 
@@ -22,16 +23,32 @@ class Tables:
 
     def text(self, query: str) -> str:
         """The rows of a SELECT, each ended by a line feed, with terms as in Turtle."""
-        solutions = self._store.query(
-            query, prefixes=PREFIXES, default_graph=self._graphs, use_default_graph_as_union=self._graphs is None
-        )
-        assert isinstance(solutions, QuerySolutions)
-        return (solutions.serialize(format=QueryResultsFormat.TSV) or b"").decode().partition("\n")[2]
+        return (self._select(query).serialize(format=QueryResultsFormat.TSV) or b"").decode().partition("\n")[2]
+
+    def iris(self, pattern: str) -> Iterator[str]:
+        """The IRIs that ?s takes, one at a time. Some may come more than once."""
+        terms = (row[0] for row in self._select(f"SELECT REDUCED ?s {{ {pattern} }}"))
+        return (term.value for term in terms if isinstance(term, NamedNode))
 
     def columns(self, variables: str, pattern: str) -> list[list[str]]:
         cells = self.text(f"SELECT {variables} {{ {pattern} }}").replace("\n", "\t").split("\t")[:-1]
         width = variables.count("?")
         return [cells[start::width] for start in range(width)]
+
+    def predicates(self) -> list[str]:
+        """As cells. Reading one predicate at a time saves decoding it, and all triples of those not wanted."""
+        return self.columns("DISTINCT ?p", "?s ?p ?o")[0]
+
+    def _select(self, query: str) -> QuerySolutions:
+        solutions = self._store.query(
+            query, prefixes=PREFIXES, default_graph=self._graphs, use_default_graph_as_union=self._graphs is None
+        )
+        assert isinstance(solutions, QuerySolutions)
+        return solutions
+
+
+def is_iri(cell: str) -> bool:
+    return cell[0] == "<" and cell[1] != "<"
 
 
 def literal_parts(cell: str) -> tuple[str, str]:

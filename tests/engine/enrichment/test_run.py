@@ -120,12 +120,34 @@ def test_writes_go_on_during_a_run_and_a_decision_made_meanwhile_counts(canteen)
     assert not values(canteen, BANANAS, "skos:closeMatch|skos:relatedMatch|schema:image")
 
 
+def interrupt(graph):
+    watch = watching(lambda event: isinstance(event, Progress) and event.finished and watch.cancelled.set())
+    with pytest.raises(OverLimit, match="cancelled"):
+        enrich(graph.engine, EnrichOptions(), watch)
+
+
+def test_decisions_during_a_pause_count_and_only_a_change_of_data_starts_over(canteen):
+    linked = canteen.query("SELECT * { GRAPH foodkg:enrichment { ?row skos:closeMatch ?concept } } ORDER BY ?row")
+    first, second, heard = linked[0]["row"], linked[1]["row"], []
+    canteen.reject(first)
+    interrupt(canteen)
+    canteen.withdraw(first)
+    canteen.reject(second)
+    expected = triples(canteen)
+    enrich(canteen.engine, EnrichOptions(), watching(heard.append))
+    assert any("going on after" in str(event) for event in heard)
+    assert triples(canteen) == expected
+    interrupt(canteen)
+    canteen.update('INSERT DATA { <urn:x:new> rdfs:label "barley" }')
+    enrich(canteen.engine, EnrichOptions(), watching(heard.append))
+    assert any("starts over" in str(event) for event in heard)
+    assert canteen.query("ASK { GRAPH foodkg:enrichment { <urn:x:new> skos:closeMatch ?concept } }")
+
+
 def test_an_interrupted_run_changes_nothing_and_goes_on_where_it_stopped(canteen):
     whole, heard = triples(canteen), []
     canteen.update("DROP GRAPH foodkg:enrichment")
-    watch = watching(lambda event: isinstance(event, Progress) and event.finished and watch.cancelled.set())
-    with pytest.raises(OverLimit, match="cancelled"):
-        enrich(canteen.engine, EnrichOptions(), watch)
+    interrupt(canteen)
     assert not triples(canteen)
     enrich(canteen.engine, EnrichOptions(), watching(heard.append))
     assert any("going on after 1 of 1" in str(event) for event in heard)
