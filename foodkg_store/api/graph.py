@@ -29,6 +29,7 @@ from foodkg_store.engine.session import Session
 from foodkg_store.engine.settings import DEFAULT_DATA, LOCAL_LIMITS, Settings
 from foodkg_store.engine.status import status
 from foodkg_store.engine.worker import Watch
+from foodkg_store.tasks.declaration import local_name
 from foodkg_store.tasks.enrichment.decisions import Decision
 from foodkg_store.tasks.enrichment.options import EnrichOptions
 from foodkg_store.tasks.enrichment.report import Report
@@ -224,14 +225,14 @@ class KnowledgeGraph:
     def call(self, name: str, *arguments: Any, **keywords: Any) -> Any:
         """Call a function by its name or IRI. Lists give a list; `k=N` gives (answer, score) pairs."""
         registry = self._session.registry
-        named = [function for iri, function in registry.items() if name in (iri, function.name)]
+        named = [iri for iri in registry if name in (iri, local_name(iri))]
         if len(named) != 1:
-            known = ", ".join(f"<{function.iri}>" for function in named or registry.values())
+            known = ", ".join(f"<{iri}>" for iri in named or registry)
             raise BadInput(f"{name!r} does not name one function. Choose from {known}.")
         with self._in_process:
             self._session.refresh()
             max_k = self._session.settings.limits.max_k
-            return call_on_lists(self._session.context(), named[0], arguments, keywords, max_k)
+            return call_on_lists(self._session.context(), registry[named[0]], arguments, keywords, max_k)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_") or name not in self._function_names():
@@ -242,7 +243,7 @@ class KnowledgeGraph:
         return [*super().__dir__(), *self._function_names()]
 
     def _function_names(self) -> list[str]:
-        return [function.name for function in self._session.registry.values()]
+        return list(map(local_name, self._session.registry))
 
     def attach(self, store: ox.Store) -> attached.AttachedStore:
         """Your own store, with `query` and `update` that know the functions."""

@@ -14,29 +14,37 @@ from types import ModuleType
 from pyoxigraph import NamedNode
 
 from foodkg_store.base.errors import BadInput
-from foodkg_store.tasks.declaration import Function
+from foodkg_store.base.terms import FOODKG
+from foodkg_store.tasks.declaration import Function, local_name
 
 ENTRY_POINT_GROUP = "foodkg.functions"
 
 
 class Registry(Mapping[str, Function]):
-    """Functions by IRI."""
+    """Functions by IRI. A built-in one is imported when it is asked for, so that a plain query loads no NumPy."""
 
-    def __init__(self, functions: Iterable[Function]) -> None:
-        self._by_iri: dict[str, Function] = {}
-        for function in sorted(functions, key=lambda function: function.iri):
+    def __init__(self, functions: Iterable[Function], modules: Mapping[str, str] | None = None) -> None:
+        by_iri: dict[str, Function | str] = dict(modules or {})
+        for function in functions:
             try:
                 NamedNode(function.iri)
             except ValueError as error:
                 raise BadInput(f"The function {function.iri!r} needs an absolute IRI: {error}") from error
-            if self._by_iri.setdefault(function.iri, function) is not function:
+            if by_iri.setdefault(function.iri, function) is not function:
                 raise BadInput(f"Two functions are declared as <{function.iri}>. Give yours another IRI.")
+        self._by_iri = dict(sorted(by_iri.items()))
         # However an IRI is split into prefix and local name, one of these stays whole, unless it is escaped.
-        clues = {part for f in self.values() for part in (f.name, f.iri[: len(f.iri) - len(f.name) + 1])}
+        clues = {part for iri in self for name in [local_name(iri)] for part in (name, iri[: len(iri) - len(name) + 1])}
         self._clue = re.compile("|".join([*map(re.escape, sorted(clues)), r"\\[uU_.-]"]))
 
     def __getitem__(self, iri: str) -> Function:
-        return self._by_iri[iri]
+        found = self._by_iri[iri]
+        if isinstance(found, str):
+            declared = {one.iri: one for one in _declared(found, partial(importlib.import_module, found))}
+            if iri not in declared:
+                raise BadInput(f"{found} must declare <{iri}>: a built-in function is named as its file is.")
+            found = self._by_iri[iri] = declared[iri]
+        return found
 
     def __contains__(self, iri: object) -> bool:
         return iri in self._by_iri
@@ -54,16 +62,18 @@ class Registry(Mapping[str, Function]):
 
 def load_registry(folders: Iterable[Path] = ()) -> Registry:
     package = importlib.import_module("foodkg_store.functions")
-    sources: dict[str, Callable[[], object]] = {
-        module.name: partial(importlib.import_module, module.name)
-        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    modules = {
+        FOODKG + re.sub("_(.)", lambda found: found[1].upper(), module.name): f"{package.__name__}.{module.name}"
+        for module in pkgutil.iter_modules(package.__path__)
     }
-    sources |= {f"the entry point {point.value}": point.load for point in entry_points(group=ENTRY_POINT_GROUP)}
+    sources: dict[str, Callable[[], object]] = {
+        f"the entry point {point.value}": point.load for point in entry_points(group=ENTRY_POINT_GROUP)
+    }
     for folder in folders:
         if not folder.is_dir():
             raise BadInput(f"--functions needs a folder of Python files, and {folder} is none.")
         sources |= {str(path): partial(_import_file, path) for path in sorted(folder.glob("[!._]*.py"))}
-    return Registry(function for name, load in sources.items() for function in _declared(name, load))
+    return Registry((function for name, load in sources.items() for function in _declared(name, load)), modules)
 
 
 def _import_file(path: Path) -> ModuleType:

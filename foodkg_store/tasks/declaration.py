@@ -53,7 +53,11 @@ class Function:
 
     @property
     def name(self) -> str:
-        return self.iri.replace("#", ":").replace("/", ":").rsplit(":", 1)[-1]
+        return local_name(self.iri)
+
+
+def local_name(iri: str) -> str:
+    return iri.replace("#", ":").replace("/", ":").rsplit(":", 1)[-1]
 
 
 def as_term(value: Value) -> Term | None:

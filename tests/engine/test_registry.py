@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from foodkg_store.base.errors import BadInput
@@ -15,6 +18,16 @@ def test_an_installed_package_adds_functions_by_an_entry_point(tmp_path, monkeyp
     (tmp_path / "mine-1.dist-info" / "entry_points.txt").write_text("[foodkg.functions]\ndouble = my_functions:F\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert load_registry()["urn:my:double"].name == "double"
+
+
+def test_a_plain_query_imports_no_function(tmp_path):
+    code = """
+import sys, pathlib
+from foodkg_store.engine import jobs, request, results, session, settings
+jobs.query(session.Session(settings.Settings(pathlib.Path())), request.Request("ASK {}"), results.Formats())
+print([name for name in sys.modules if name == "numpy" or name.startswith("foodkg_store.functions.")])
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).strip() == "[]"
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from foodkg_store.engine.sparql.row_form import RowCall, misuse
 from foodkg_store.engine.sparql.scanner import LATER_PROLOGUE, Unreadable
 from foodkg_store.engine.sparql.syntax import check_nesting, check_syntax, mentions_remote, refuse_remote
 from foodkg_store.engine.sparql.triples import unused_stem
+from foodkg_store.tasks.declaration import local_name
 
 T = TypeVar("T")
 
@@ -98,7 +99,7 @@ class Planner:
         except Unreadable as error:
             check_syntax(text, request.base, is_update)
             refuse_remote(text, request.base, is_update)
-            namespaces = {"foodkg:", *(iri.removesuffix(function.name) for iri, function in self._registry.items())}
+            namespaces = {"foodkg:", *(iri.removesuffix(local_name(iri)) for iri in self._registry)}
             if self._union or (is_update and may_merge) or any(namespace in text for namespace in namespaces):
                 raise BadInput(f"This request cannot be read: {error}. Put a space after each keyword.") from error
             return None
