@@ -3,20 +3,28 @@
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
-from pyoxigraph import NamedNode, Quad, Store
+from pyoxigraph import DefaultGraph, NamedNode, Quad, Store
 
 from foodkg_store.base.errors import Damaged, NotTrained
 from foodkg_store.base.model_files import SavedModel
-from foodkg_store.base.terms import GraphName, Resource, Term
+from foodkg_store.base.terms import GraphName, Resource, Term, is_own_graph
 from foodkg_store.base.versions import Versions
 
 T = TypeVar("T")
 
 MAX_CACHED = 64
+# Each costs a look-up of its own.
+MAX_GRAPHS_IN_TURN = 6
+
+
+def _source_graphs(store: Store) -> list[GraphName | None]:
+    """The users' graphs; or None, for all graphs at once, if they are many."""
+    named = list(islice(filterfalse(is_own_graph, store.named_graphs()), MAX_GRAPHS_IN_TURN))
+    return [DefaultGraph(), *named] if len(named) < MAX_GRAPHS_IN_TURN else [None]
 
 
 class QuadSource(Protocol):
@@ -93,6 +101,14 @@ class Context:
         return chain.from_iterable(
             source.quads_for_pattern(subject, predicate, value, graph) for source in self._sources
         )
+
+    def source_quads(self, subject: Resource | None, value: Term | None) -> Iterator[Quad]:
+        """As `quads`, without the product's own graphs, in which a million rows may refer to one concept."""
+        graphs = self.cached("source graphs", lambda: _source_graphs(self.store))
+        places = [*((self.store, graph) for graph in graphs), *((source, None) for source in self._sources[1:])]
+        for source, graph in places:
+            quads = source.quads_for_pattern(subject, None, value, graph)
+            yield from (quad for quad in quads if not is_own_graph(quad.graph_name)) if graph is None else quads
 
     def model(self, kind: ModelKind[T]) -> T:
         model = self.models.get(kind)

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +20,10 @@ HUB_FACTS = 1000
 HUB_COST = 8.0
 # The search reads on until it has every path that costs at most this much more than the best.
 SLACK = 2.0
+# Of passing through a resource with two neighbours.
+LEAST_COST = 1 + math.log1p(2) / 2
+# While it has read fewer facts than this, it reads one step further, for the sake of more answers.
+FEW_FACTS = 2000
 MOST_FACTS_READ = 40_000
 MOST_PARTIAL_PATHS = 20_000
 MOST_REMEMBERED = 50_000
@@ -33,9 +37,14 @@ class Path(NamedTuple):
 
 
 class _Surroundings(NamedTuple):
-    steps: list[Step]
+    # The facts with each neighbour.
+    steps: dict[str, list[Step]]
+    facts: int
     # Of passing through.
     cost: float
+
+
+_HUB = _Surroundings({}, 0, HUB_COST)
 
 
 def arrow(words: str, is_forward: bool) -> str:
@@ -57,91 +66,115 @@ def explain(context: Context, firsts: Sequence[Term], seconds: Sequence[Term], k
 
 def best_paths(context: Context, a: NamedNode, b: NamedNode, k: int) -> list[Path]:
     """Without loops, best first, ties by the IRIs on the way."""
-    return list(islice(_in_order(context, a, b, _explored(context, a, b)), k)) if a != b else []
+    return list(islice(_Search(context, a.value, b.value).paths(), k)) if a != b else []
 
 
-def _around(context: Context, node: NamedNode) -> _Surroundings:
-    remembered = context.cached("surroundings", dict[NamedNode, _Surroundings])
-    if node not in remembered:
-        if len(remembered) > MOST_REMEMBERED:
-            remembered.clear()
-        steps = list(islice(steps_from(context, node), HUB_FACTS + 1))
-        others = len({step.other for step in steps})
-        is_hub = len(steps) > HUB_FACTS
-        remembered[node] = _Surroundings([] if is_hub else steps, HUB_COST if is_hub else 1 + math.log1p(others) / 2)
-    return remembered[node]
+def _surroundings(context: Context, node: str, most: int) -> _Surroundings:
+    facts = list(islice(steps_from(context, NamedNode(node)), most))
+    steps: dict[str, list[Step]] = {}
+    for step in facts:
+        steps.setdefault(step.other.value, []).append(step)
+    return _Surroundings(steps, len(facts), 1 + math.log1p(len(steps)) / 2)
 
 
-def _explored(context: Context, a: NamedNode, b: NamedNode) -> dict[NamedNode, dict[NamedNode, set[Step]]]:
-    """The facts around both, read outwards by Dijkstra's method until the two searches have well met."""
-    links: dict[NamedNode, dict[NamedNode, set[Step]]] = defaultdict(lambda: defaultdict(set))
-    costs, waiting = [{a: 0.0}, {b: 0.0}], [[(0.0, a.value, a)], [(0.0, b.value, b)]]
-    best, read = math.inf, 0
-    while any(waiting) and read < MOST_FACTS_READ:
-        nearest = [queue[0][0] if queue else math.inf for queue in waiting]
-        side = int(nearest[1] < nearest[0])
-        # A search that has run out has seen all that its end is tied to, unless it stopped at a hub.
-        if 2 * nearest[side] > best + SLACK or (
-            best == math.inf and not all(waiting) and _is_closed(context, costs, waiting)
-        ):
-            break
-        cost, _, node = heapq.heappop(waiting[side])
-        if cost > costs[side][node]:
-            continue
-        is_end = node in (a, b)
-        steps, toll = _around(context, node)
-        if is_end:
-            steps, toll = steps or list(islice(steps_from(context, node), MOST_FACTS_READ // 2)), 0
-        read += len(steps) + 1
-        for step in steps:
-            other = step.other
-            links[node][other].add(step)
-            links[other][node].add(Step(step.predicate, node, not step.is_forward))
-            if cost + toll < costs[side].get(other, math.inf):
-                costs[side][other] = cost + toll
-                if other not in (a, b):
-                    heapq.heappush(waiting[side], (cost + toll, other.value, other))
-                if other in costs[1 - side]:
-                    best = min(best, cost + toll + costs[1 - side][other] + _toll(context, other, a, b))
-    return links
+class _Search:
+    """Resources are their IRIs here, since texts are hashed and compared several times as fast as terms."""
 
+    def __init__(self, context: Context, a: str, b: str) -> None:
+        self._context, self._a, self._b = context, a, b
+        self._remembered = context.cached_from_sources("surroundings", dict[str, _Surroundings])
+        if len(self._remembered) > MOST_REMEMBERED:
+            self._remembered.clear()
+        self._ends = {end: self._around(end)._replace(cost=0) for end in (a, b)}
+        for end, around in self._ends.items():
+            if not around.steps:
+                self._ends[end] = _surroundings(context, end, MOST_FACTS_READ // 2)._replace(cost=0)
+        # The facts of each resource that was read whole; and for any other, those of them that it is tied to.
+        self._read: dict[str, dict[str, list[Step]]] = {}
+        self._tied: defaultdict[str, list[str]] = defaultdict(list)
+        self._explore()
 
-def _is_closed(
-    context: Context, costs: list[dict[NamedNode, float]], waiting: list[list[tuple[float, str, NamedNode]]]
-) -> bool:
-    done = costs[int(bool(waiting[0]))]
-    return len(done) < HUB_FACTS and all(_around(context, node).cost < HUB_COST for node in done)
+    def _around(self, node: str) -> _Surroundings:
+        if (around := self._remembered.get(node)) is None:
+            around = _surroundings(self._context, node, HUB_FACTS + 1)
+            around = self._remembered[node] = _HUB if around.facts > HUB_FACTS else around
+        return around
 
+    def _toll(self, node: str) -> float:
+        return 0 if node in self._ends else self._around(node).cost
 
-def _toll(context: Context, node: NamedNode, a: NamedNode, b: NamedNode) -> float:
-    return 0 if node in (a, b) else _around(context, node).cost
+    def _explore(self) -> None:
+        """Read outwards from both ends by Dijkstra's method, until the two searches have well met."""
+        costs, waiting = [{self._a: 0.0}, {self._b: 0.0}], [[(0.0, self._a)], [(0.0, self._b)]]
+        best, facts = math.inf, 0
+        while any(waiting) and facts < MOST_FACTS_READ:
+            side = int(not waiting[0] or bool(waiting[1] and waiting[1][0][0] < waiting[0][0][0]))
+            cost, node = heapq.heappop(waiting[side])
+            # A fact that neither search has seen lies between two resources that are both at least this far out.
+            if 2 * (cost + LEAST_COST * (facts >= FEW_FACTS and node not in self._ends)) > best + SLACK:
+                break
+            if best == math.inf and not waiting[1 - side] and self._is_closed(costs[1 - side]):
+                break
+            near, far = costs[side], costs[1 - side]
+            if cost > near[node]:
+                continue
+            steps, count, toll = self._ends.get(node) or self._around(node)
+            facts, onward = facts + count + 1, cost + toll
+            if steps:
+                self._read[node] = steps
+            for other in steps:
+                if onward < near.get(other, math.inf):
+                    near[other] = onward
+                    if other not in self._ends:
+                        heapq.heappush(waiting[side], (onward, other))
+                    if other in far:
+                        best = min(best, onward + far[other] + self._toll(other))
+        for node, steps in self._read.items():
+            # A hub at an end may have more facts than were read.
+            for other in steps.keys() - self._read.keys() | (steps.keys() & self._ends.keys()):
+                self._tied[other].append(node)
 
+    def _is_closed(self, reached: dict[str, float]) -> bool:
+        """A search that has run out has seen all that its end is tied to, unless it stopped at a hub."""
+        return len(reached) < HUB_FACTS and all(self._around(node) is not _HUB for node in reached)
 
-def _in_order(
-    context: Context, a: NamedNode, b: NamedNode, links: dict[NamedNode, dict[NamedNode, set[Step]]]
-) -> Iterator[Path]:
-    """A* over what was read, guided by each resource's true cost to b."""
-    remaining, waiting = dict[NamedNode, float](), [(0.0, b.value, b)]
-    while waiting:
-        cost, _, node = heapq.heappop(waiting)
-        if node not in remaining:
-            remaining[node] = cost
-            for other in links[node] if node != a else ():
-                # What has one neighbour leads nowhere.
-                if other not in remaining and (other == a or len(links[other]) > 1):
-                    heapq.heappush(waiting, (cost + _toll(context, other, a, b), other.value, other))
-    partial: list[tuple[float, tuple[str, ...], float, tuple[Step, ...]]] = [(0.0, (), 0.0, ())]
-    for _ in range(MOST_PARTIAL_PATHS if a in remaining else 0):
-        if not partial:
-            return
-        estimate, names, cost, steps = heapq.heappop(partial)
-        node, passed = steps[-1].other if steps else a, {a, *(step.other for step in steps)}
-        if node == b:
-            yield Path(a, steps, 1 / (1 + estimate))
-            continue
-        for other, between in links[node].items():
-            if other in remaining and other not in passed:
-                # A fact that is stored both ways is told in the direction of travel.
-                for step in [step for step in between if step.is_forward] or between:
-                    total, key = round(cost + remaining[other], 9), (*names, other.value, step.predicate.value)
-                    heapq.heappush(partial, (total, key, cost + _toll(context, other, a, b), (*steps, step)))
+    def _neighbours(self, node: str) -> Collection[str]:
+        own, tied = self._read.get(node), self._tied.get(node)
+        return {*own, *tied} if own and tied else own or tied or ()
+
+    def _between(self, node: str, other: str) -> set[Step]:
+        """A fact that is stored both ways is told in the direction of travel."""
+        steps = self._read.get(node, {}).get(other) or [
+            Step(predicate, NamedNode(other), not is_forward) for predicate, _, is_forward in self._read[other][node]
+        ]
+        return {step for step in steps if step.is_forward} or set(steps)
+
+    def _costs_to_b(self) -> dict[str, float]:
+        remaining, waiting = dict[str, float](), [(0.0, self._b)]
+        while waiting:
+            cost, node = heapq.heappop(waiting)
+            if node not in remaining:
+                remaining[node] = cost
+                for other in self._neighbours(node) if node != self._a else ():
+                    # What has one neighbour leads nowhere.
+                    if other not in remaining and (other == self._a or len(self._neighbours(other)) > 1):
+                        heapq.heappush(waiting, (cost + self._toll(other), other))
+        return remaining
+
+    def paths(self) -> Iterator[Path]:
+        """A* over what was read, guided by each resource's true cost to b."""
+        remaining = self._costs_to_b()
+        partial: list[tuple[float, tuple[str, ...], float, tuple[Step, ...]]] = [(0.0, (), 0.0, ())]
+        for _ in range(MOST_PARTIAL_PATHS if self._a in remaining else 0):
+            if not partial:
+                return
+            estimate, names, cost, steps = heapq.heappop(partial)
+            passed = (self._a, *names[::2])
+            if (node := passed[-1]) == self._b:
+                yield Path(NamedNode(self._a), steps, 1 / (1 + estimate))
+                continue
+            for other in self._neighbours(node):
+                if other in remaining and other not in passed:
+                    total, onward = round(cost + remaining[other], 9), cost + self._toll(other)
+                    for step in self._between(node, other):
+                        heapq.heappush(partial, (total, (*names, other, step.predicate.value), onward, (*steps, step)))

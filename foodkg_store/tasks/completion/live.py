@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pyoxigraph import BlankNode, NamedNode
 
-from foodkg_store.base.terms import iri, is_own_graph
+from foodkg_store.base.terms import iri
 from foodkg_store.tasks.completion.facts import is_fact
 from foodkg_store.tasks.context import Context
 from foodkg_store.tasks.vocabulary.live import objects, subjects
@@ -32,14 +32,12 @@ def steps_from(context: Context, node: NamedNode) -> Iterator[Step]:
 
 
 def _linked(context: Context, node: NamedNode) -> Iterator[Step]:
-    for is_forward, pattern in ((True, (node, None, None)), (False, (None, None, node))):
-        for quad in context.quads(*pattern):
-            other, predicate = quad.object if is_forward else quad.subject, quad.predicate
-            if not isinstance(other, NamedNode | BlankNode) or is_own_graph(quad.graph_name):
-                continue
+    for is_forward, pattern in ((True, (node, None)), (False, (None, node))):
+        for quad in context.source_quads(*pattern):
+            other = quad.object if is_forward else quad.subject
             if isinstance(other, NamedNode):
-                yield Step(predicate, other, is_forward)
-            elif predicate in (_HOLDER_IRIS if is_forward else _FILLER_IRIS):
+                yield Step(quad.predicate, other, is_forward)
+            elif isinstance(other, BlankNode) and quad.predicate in (_HOLDER_IRIS if is_forward else _FILLER_IRIS):
                 ends = objects(context, other, *_FILLERS) if is_forward else subjects(context, other, *_HOLDERS)
                 for end in ends:
                     for restricted in objects(context, other, "owl:onProperty"):
