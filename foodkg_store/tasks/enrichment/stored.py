@@ -1,11 +1,12 @@
 """Reads the enrichment graph back."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from pyoxigraph import Literal, NamedNode, QuerySolutions, Store
+from pyoxigraph import Literal, NamedNode, QueryResultsFormat, QuerySolutions, Store, parse_query_results
 
-from foodkg_store.base.terms import ENRICHMENT, FOODKG, PREFIXES, iri
+from foodkg_store.base.terms import ENRICHMENT, FOODKG, PREFIXES, Term, iri
 from foodkg_store.tasks.context import Context
 from foodkg_store.tasks.enrichment.statements import (
     IMAGE,
@@ -24,32 +25,44 @@ def facts(store: Store, node: Any, graph: NamedNode = ENRICHMENT) -> dict[NamedN
     return {quad.predicate: quad.object for quad in store.quads_for_pattern(node, None, None, graph)}
 
 
-def read_records(store: Store, resources: Iterable[NamedNode], steps: Collection[str] | None = None) -> list[Record]:
-    """One for each resource, in their order; an empty one for a resource that was not enriched."""
-    reader = _Reader(store, steps)
-    return [reader.record(resource) for resource in resources]
+def read_records(store: Store, resources: Iterable[NamedNode], predicates: Collection[NamedNode] = ()) -> list[Record]:
+    """One for each resource, in their order, with the statements of these predicates or else all.
+
+    A resource that was not enriched gets an empty one.
+    """
+    resources = list(resources)
+    records = {resource: Record(resource) for resource in resources}
+    each = f"VALUES ?resource {{ {' '.join(map(str, records))} }} LATERAL"
+    wanted = f"; rdf:predicate ?p FILTER(?p IN ({', '.join(map(str, predicates))}))" if predicates else ""
+    nodes: defaultdict[Term, dict[NamedNode, Any]] = defaultdict(dict)
+    about = f"?node rdf:subject ?resource {wanted} LATERAL {{ ?node ?key ?value }}"
+    for node, key, value in _rows(store, f"SELECT ?node ?key ?value {{ {each} {{ {about} }} }}"):
+        nodes[node][key] = value
+    for statement in map(_Reader(store).statement, nodes.values()):
+        if statement and statement.subject in records:
+            records[statement.subject].statements.append(statement)
+    for resource, name in _rows(store, f"SELECT ?resource ?name {{ {each} {{ ?resource foodkg:cleanName ?name }} }}"):
+        records[resource].clean_name = getattr(name, "value", "")
+    return [records[resource] for resource in resources]
+
+
+def _rows(store: Store, query: str) -> QuerySolutions:
+    """Written out and parsed again, because the store needs no GIL for that, and other threads may work meanwhile."""
+    text = select(store, query).serialize(format=QueryResultsFormat.TSV) or b""
+    return cast(QuerySolutions, parse_query_results(text, QueryResultsFormat.TSV))
 
 
 class _Reader:
-    def __init__(self, store: Store, steps: Collection[str] | None) -> None:
+    def __init__(self, store: Store) -> None:
         self._store = store
-        self._steps = steps
         self._methods: dict[NamedNode, Method] = {}
 
-    def record(self, resource: NamedNode) -> Record:
-        nodes = self._store.quads_for_pattern(None, iri("rdf:subject"), resource, ENRICHMENT)
-        statements = [one for quad in nodes if (one := self._statement(facts(self._store, quad.subject)))]
-        name = next(self._store.quads_for_pattern(resource, iri("foodkg:cleanName"), None, ENRICHMENT), None)
-        return Record(resource, statements, getattr(name.object, "value", "") if name else None)
-
-    def _statement(self, said: dict[NamedNode, Any]) -> Statement | None:
+    def statement(self, said: dict[NamedNode, Any]) -> Statement | None:
         try:
             method, status = self._method(said[iri("prov:wasGeneratedBy")]), _STATUSES[said[iri("foodkg:status")]]
             subject, predicate, value = (said[iri(f"rdf:{name}")] for name in ("subject", "predicate", "object"))
         except KeyError:
             # Not one of ours, or edited by hand. The next run removes it.
-            return None
-        if self._steps is not None and method.step not in self._steps:
             return None
         before = _STATUSES.get(said.get(iri("foodkg:proposedAs")))  # type: ignore[arg-type]
         is_decided = before or status in (Status.ACCEPTED, Status.REJECTED)

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, islice
 from typing import IO
 
 from pyoxigraph import NamedNode
 
 from foodkg_store.base import progress
 from foodkg_store.base.terms import ENRICHMENT, Term, iri
+from foodkg_store.numeric.threads import one_ahead
 from foodkg_store.tasks.context import Context
-from foodkg_store.tasks.enrichment.statements import DUPLICATE, IMAGE, RELATED, SIMILAR, Record, Status
+from foodkg_store.tasks.enrichment.statements import CLASS, DUPLICATE, IMAGE, LINK, RELATED, SIMILAR, Record, Status
 from foodkg_store.tasks.enrichment.stored import read_records, select
 from foodkg_store.tasks.tables.ledger import Table, read_blocks
 from foodkg_store.tasks.tables.names import ADDED, CHECK_HEADER, ROW_HEADER
@@ -19,8 +20,10 @@ from foodkg_store.tasks.tables.slots import CONCEPT, LIST_SEPARATOR, PARTS, Slot
 from foodkg_store.tasks.tables.writers import Cell, Typed, write_delimited, write_workbook
 
 MAX_SUGGESTIONS = 3
+ROWS_PER_READ = 500
 
 _LISTS = {RELATED: "related", SIMILAR: "similar", DUPLICATE: "duplicate_of"}
+_SHOWN = (LINK, CLASS, IMAGE, *_LISTS)
 _IMAGE_FACTS = {iri("schema:license"): "image_license", iri("schema:creditText"): "image_credit"}
 _STATUS_WORDS = {Status.ACCEPTED: "accepted", Status.UNSURE: "unsure"}
 
@@ -91,10 +94,11 @@ def export_table(context: Context, output: IO[bytes], table: Table, table_format
     with progress.stage(f"Exporting {table.name}", table.rows) as advance:
 
         def rows() -> Iterator[list[Cell]]:
-            for block in read_blocks(store, table):
-                own = dict(own_cells(store, table, block))
-                yield from (own[record.resource] + added.cells(record) for record in read_records(store, own))
-                advance(len(block.iris))
+            cells = (row for block in read_blocks(store, table) for row in own_cells(store, table, block))
+            blocks = iter(lambda: dict(islice(cells, ROWS_PER_READ)), {})
+            for own, records in one_ahead(partial(read_records, store, predicates=_SHOWN), blocks):
+                yield from (own[record.resource] + added.cells(record) for record in records)
+                advance(len(own))
 
         if table_format == "xlsx":
             write_workbook(output, headers, rows(), table.rows)
