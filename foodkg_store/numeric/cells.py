@@ -32,12 +32,25 @@ class Cells:
 
     def search(self, queries: Matrix, k: int, allowed: NDArray[np.bool_]) -> tuple[Rows, Rows]:
         """The positions of the queries, each with up to k allowed rows, best first. The batch makes no difference."""
+        return self._search(queries, k, allowed)[:2]
+
+    def top_k(self, queries: Matrix, k: int) -> tuple[Rows, Matrix]:
+        """As the exact `top_k`. Where the cells hold fewer than k, the rest have a cosine of -1."""
+        asking, found, products = self._search(queries, k, None)
+        rows, cosines = np.zeros((len(queries), k), np.intp), np.full((len(queries), k), -1, np.float32)
+        places = asking, np.arange(len(asking)) - asking.searchsorted(asking)
+        rows[places], cosines[places] = found, products
+        return rows, cosines
+
+    def _search(self, queries: Matrix, k: int, allowed: NDArray[np.bool_] | None) -> tuple[Rows, Rows, Matrix]:
         probed = top_k(queries, self._centres, PROBES)[0]
         found = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.float32))]
         for cell in np.unique(probed):
             asking, members = np.flatnonzero((probed == cell).any(axis=1)), self._members[cell]
-            rows, cosines = top_k(queries[asking], self._vectors, k, members[allowed[members]])
+            rows, cosines = top_k(
+                queries[asking], self._vectors, k, members if allowed is None else members[allowed[members]]
+            )
             found.append((np.repeat(asking, rows.shape[1]), rows.ravel(), cosines.ravel()))
         asking, rows, cosines = map(np.concatenate, zip(*found, strict=True))
         best = best_of_groups(asking, cosines, k)
-        return asking[best], rows[best]
+        return asking[best], rows[best], cosines[best]

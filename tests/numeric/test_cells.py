@@ -13,3 +13,10 @@ def test_cells_find_the_nearest_allowed_rows_whatever_the_batch():
     asking, rows = cells.search(queries, 5, allowed)
     assert (rows.reshape(40, 5) == top_k(queries, vectors, 5, np.flatnonzero(allowed))[0]).mean() > 0.95
     assert cells.search(queries[7:8], 5, allowed)[1].tolist() == rows[asking == 7].tolist()
+
+
+def test_top_k_has_the_shape_of_the_exact_search_even_where_rows_run_out():
+    vectors = unit(np.random.default_rng(0).standard_normal((9, 8), np.float32))
+    rows, cosines = Cells(vectors, *build_cells(vectors, 0)).top_k(vectors[:2], 10)
+    assert rows[:, :9].tolist() == top_k(vectors[:2], vectors, 9)[0].tolist()
+    assert cosines[:, 9].tolist() == [-1, -1]

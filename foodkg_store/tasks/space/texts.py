@@ -88,7 +88,8 @@ class TextPlacer:
         if space.encoder is None:
             return self._by_spelling(texts)
         meanings = space.encoder.encode(texts)
-        nearest, cosines = top_k(meanings, space.label_vectors, ANCHORS)
+        cells = space.label_cells
+        nearest, cosines = cells.top_k(meanings, ANCHORS) if cells else top_k(meanings, space.label_vectors, ANCHORS)
         anchors = space.labels.rows[space.encoded[nearest]]
         vectors = anchored(space.vectors, anchors, cosines, ANCHOR_FLOOR)
         if space.text_dimensions:
