@@ -4,6 +4,7 @@ A *cell* is a term as Turtle writes it, and so as SPARQL reads it.
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,9 +28,9 @@ ENRICHED = (iri("skos:closeMatch"), iri("foodkg:inClass"))
 # A longer literal is a description, and not what something is called.
 MAX_NAME_CHARACTERS = 150
 
-_NAMING = {str(iri(name)) for name in (*LABEL_PROPERTIES, *NAME_PROPERTIES)}
-_XL_NAMING = {str(iri(name)) for name in XL_PROPERTIES}
-_OWL = PREFIXES["owl"]
+_NAMING = {str(iri(name)) for name in (*LABEL_PROPERTIES, *NAME_PROPERTIES, *XL_PROPERTIES)}
+_SAME = str(iri("owl:sameAs"))
+_NOT_SAID = (PREFIXES["owl"], iri("skosxl:literalForm").value)
 
 
 @dataclass(frozen=True)
@@ -73,21 +74,28 @@ def statements_of(context: Context) -> Statements:
     return context.cached("statements", lambda: _read(context.store))
 
 
+def _pairs(tables: Tables, predicate: str) -> Iterator[tuple[str, str]]:
+    return zip(*tables.columns("?s ?o", f"?s {predicate} ?o"), strict=True)
+
+
+def _is_meta(cell: str) -> bool:
+    return cell[0] == "<" and (cell[1] == "<" or not is_fact("", cell[1:-1]))
+
+
 def _read(store: Store) -> Statements:
     tables = Tables(store)
     forms = dict(zip(*tables.columns("?s ?text", "?s skosxl:literalForm ?text"), strict=True))
     implied = list(zip(*tables.columns("?s ?p ?o", f"{RESTRICTIONS} FILTER(isIRI(?p))"), strict=True))
     labels, facts = [], list(implied)
-    subjects, predicates, objects = tables.columns("?s ?p ?o", "?s ?p ?o")
-    wanted = {name for name in set(predicates) if is_fact(name[1:-1], "") and not name.startswith(_OWL, 1)}
-    wanted.add(str(iri("owl:sameAs")))
-    is_meta = {cell: cell[0] == "<" and (cell[1] == "<" or not is_fact("", cell[1:-1])) for cell in set(objects)}
-    for triple in zip(subjects, predicates, objects, strict=True):
-        subject, predicate, value = triple
-        if predicate in _NAMING or predicate in _XL_NAMING:
-            labels.append((subject, literal_parts(forms.get(value, value))[0]))
-        elif predicate in wanted and not (is_meta[value] or subject in forms or subject.startswith(FOODKG, 1)):
-            facts.append(triple)
+    for predicate in tables.predicates():
+        if predicate in _NAMING:
+            labels += [(s, literal_parts(forms.get(o, o))[0]) for s, o in _pairs(tables, predicate)]
+        elif predicate == _SAME or (is_fact(predicate[1:-1], "") and not predicate.startswith(_NOT_SAID, 1)):
+            facts += [
+                (s, predicate, o)
+                for s, o in _pairs(tables, predicate)
+                if s not in forms and not s.startswith(FOODKG, 1) and not _is_meta(o)
+            ]
     for link in ENRICHED:
         found = (quad for quad in store.quads_for_pattern(None, link, None, ENRICHMENT))
         facts += [(str(q.subject), str(link), str(q.object)) for q in found if not isinstance(q.object, Literal)]

@@ -1,5 +1,6 @@
 """What a data folder holds, and whether its models are up to date."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pyoxigraph as ox
@@ -45,11 +46,15 @@ def status(session: Session) -> dict[str, Any]:
     from foodkg_store.tasks.models import MODEL_KINDS
 
     context = session.context()
-    sizes = graph_sizes(context)
+    # The store counts and reads without the GIL.
+    with ThreadPoolExecutor(2) as pool:
+        counted, first = pool.submit(graph_sizes, context), pool.submit(_model_status, context, MODEL_KINDS[0])
+        rest = {kind.name: _model_status(context, kind) for kind in MODEL_KINDS[1:]}
+    sizes = counted.result()
     return {
         "data": str(session.folder.path),
         "format": FOLDER_FORMAT,
         "triples": sum(sizes.values()),
         "graphs": [{"graph": graph, "triples": sizes[graph]} for graph in sorted(sizes, key=lambda name: name or "")],
-        "models": {kind.name: _model_status(context, kind) for kind in MODEL_KINDS},
+        "models": {MODEL_KINDS[0].name: first.result()} | rest,
     }

@@ -1,8 +1,10 @@
 """The users' graphs as numbered facts between resources, each fact once, however many ways it is stored."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import xxhash
@@ -14,7 +16,7 @@ from foodkg_store.numeric.paths.inverses import Mirrors, find_mirrors
 from foodkg_store.tasks.vocabulary.concepts import CONCEPT_TYPES, deprecated_cells
 from foodkg_store.tasks.vocabulary.labels import XL_PROPERTIES
 from foodkg_store.tasks.vocabulary.reading import RESTRICTIONS
-from foodkg_store.tasks.vocabulary.tables import Tables
+from foodkg_store.tasks.vocabulary.tables import Tables, is_iri
 
 # What the SKOS standard itself declares.
 STANDARD_INVERSES = [
@@ -40,6 +42,7 @@ BOOKKEEPING = {
         *("rdfs:domain", "rdfs:range", "rdfs:subPropertyOf", "owl:inverseOf", "owl:equivalentProperty", "owl:imports"),
     )
 }
+_TYPE, _LITERAL_FORM = str(iri("rdf:type")), str(iri("skosxl:literalForm"))
 _META = tuple(PREFIXES[name] for name in ("owl", "rdf", "rdfs", "skos", "skosxl"))
 
 
@@ -81,19 +84,31 @@ class Facts:
         return digest.hexdigest()
 
 
+def _candidates(tables: Tables) -> Iterator[tuple[str, str, str]]:
+    """Decoding terms is most of the work, so what can be no fact is passed over in the store."""
+    yield from zip(*tables.columns("?s ?p ?o", f"{RESTRICTIONS} FILTER(isIRI(?p))"), strict=True)
+    for type_ in tables.columns("DISTINCT ?o", "?s a ?o")[0]:
+        if is_iri(type_) and not _is_meta(type_[1:-1]):
+            yield from zip(tables.columns("?s", f"?s a {type_}")[0], repeat(_TYPE), repeat(type_))
+    for predicate in tables.predicates():
+        if predicate not in (_TYPE, _LITERAL_FORM) and is_fact(predicate[1:-1], ""):
+            mostly_links = is_iri(tables.text(f"SELECT ?o {{ ?s {predicate} ?o }} LIMIT 1"))
+            subjects, objects = tables.columns(
+                "?s ?o", f"?s {predicate} ?o {'' if mostly_links else 'FILTER(isIRI(?o))'}"
+            )
+            yield from zip(subjects, repeat(predicate), objects)
+
+
 def read_facts(store: Store) -> Facts:
     """Blank nodes, label nodes and what is deprecated are left out. An OWL restriction counts as a fact."""
     tables = Tables(store)
     barred = deprecated_cells(tables).union(tables.columns("?s", "?s skosxl:literalForm ?text")[0])
-    columns = tables.columns(
-        "?s ?p ?o", f"{{ ?s ?p ?o }} UNION {{ {RESTRICTIONS} }} FILTER(isIRI(?o) && isIRI(?s) && isIRI(?p))"
-    )
     found = {
         (s[1:-1], p[1:-1], o[1:-1])
-        for s, p, o in zip(*columns, strict=True)
-        if s not in barred and o not in barred and s != o and is_fact(p[1:-1], o[1:-1])
+        for s, p, o in _candidates(tables)
+        if is_iri(s) and is_iri(o) and s not in barred and o not in barred and s != o and is_fact(p[1:-1], o[1:-1])
     }
-    typed = {cell for name in CONCEPT_TYPES for cell in tables.columns("?s", f"?s a {name} FILTER(isIRI(?s))")[0]}
+    typed = {cell for name in CONCEPT_TYPES for cell in tables.columns("?s", f"?s a {name}")[0] if is_iri(cell)}
     iris = sorted({cell[1:-1] for cell in typed - barred}.union(*({fact[end] for fact in found} for end in (0, 2))))
     used = {predicate for _, predicate, _ in found}
     stated = zip(*tables.columns("?p ?q", f"{DECLARED_INVERSES} FILTER(isIRI(?p) && isIRI(?q))"), strict=True)

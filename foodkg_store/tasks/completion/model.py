@@ -24,7 +24,7 @@ def _open_relations(saved: SavedModel) -> "RelationModel":
 
 
 def _fingerprint(context: Context, _: SavedModel) -> str:
-    return context.cached("fingerprint of the facts", lambda: read_facts(context.store).fingerprint())
+    return context.cached_from_sources("fingerprint of the facts", lambda: read_facts(context.store).fingerprint())
 
 
 LINKS = ModelKind("links", "foodkg train links", _open_links, _fingerprint)

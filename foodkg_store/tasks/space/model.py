@@ -131,7 +131,9 @@ class Space:
 
 
 def _fingerprint(context: Context, _: SavedModel) -> str:
-    return read_vocabulary(context.store).fingerprint()
+    return context.cached_from_sources(
+        "fingerprint of the vocabulary", lambda: read_vocabulary(context.store).fingerprint()
+    )
 
 
 VECTORS = ModelKind("vectors", "foodkg train", Space, _fingerprint)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from foodkg_store.tasks.vocabulary.tables import Tables
+from foodkg_store.tasks.vocabulary.tables import Tables, is_iri
 
 CONCEPT_TYPES = ("skos:Concept", "owl:Class")
 DEPRECATED = """
@@ -33,4 +33,4 @@ def read_concepts(tables: Tables) -> Concepts:
 
 def _iris(tables: Tables, pattern: str) -> set[str]:
     (cells,) = tables.columns("DISTINCT ?s", pattern)
-    return {cell for cell in cells if cell[0] == "<" and cell[1] != "<"}
+    return {cell for cell in cells if is_iri(cell)}

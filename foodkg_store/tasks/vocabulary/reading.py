@@ -21,6 +21,10 @@ RESTRICTIONS = """
     { ?r owl:someValuesFrom ?o } UNION { ?r owl:allValuesFrom ?o } UNION { ?r owl:hasValue ?o }
     ?r owl:onProperty ?p . ?s rdfs:subClassOf|owl:equivalentClass ?r
 """
+# Most thesauri give each label both ways. Sub-queries are joined by hashing, and MINUS saves decoding the repeats.
+_XL_ONLY = """
+    {{ SELECT * {{ ?s {} ?node }} }} {{ SELECT * {{ ?node skosxl:literalForm ?text }} }} MINUS {{ ?s {} ?text }}
+"""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ def read_vocabulary(store: Store) -> Vocabulary:
 
 def read_labels(tables: Tables, rows: dict[str, int]) -> Labels:
     patterns = {f"?s {name} ?text": kind for name, kind in LABEL_PROPERTIES.items()}
-    patterns |= {f"?s {name} ?node . ?node skosxl:literalForm ?text": kind for name, kind in XL_PROPERTIES.items()}
+    patterns |= {_XL_ONLY.format(name, name.replace("skosxl", "skos")): kind for name, kind in XL_PROPERTIES.items()}
     kinds: dict[tuple[str, str], int] = {}
     # The loosest come first, so that a text that is given twice keeps its best kind.
     for pattern in sorted(patterns, key=patterns.__getitem__, reverse=True):
