@@ -2,12 +2,11 @@
 
 import csv
 import random
-import tempfile
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from common import AGROVOC, argument_parser, foodkg, timed
+from common import argument_parser, foodkg, timed, trained_agrovoc
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
 from foodkg_store.base.terms import iri
@@ -114,23 +113,15 @@ def speed(folder: Path, items: Items) -> None:
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument("--trained", type=Path, help="a data folder with AGROVOC trained and WordNet fetched")
+    parser = argument_parser(__doc__, takes_trained=True)
     parser.add_argument("--wordnet", default="/usr/share/wordnet")
     parser.add_argument("--only", choices=["accuracy", "speed"])
     arguments = parser.parse_args()
     with (arguments.data / "usda/foods.csv").open(encoding="utf-8", newline="") as file:
         foods = list(csv.DictReader(file))
     short, long = ([(food[column], food["group"]) for food in foods] for column in ("short_name", "long_name"))
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.trained or Path(scratch)
-        if not arguments.trained:
-            for words in (
-                ["load", arguments.data / AGROVOC],
-                ["train"],
-                ["fetch", "wordnet", "--file", arguments.wordnet],
-            ):
-                foodkg(folder, *words)
+    with trained_agrovoc(arguments) as folder:
+        foodkg(folder, "fetch", "wordnet", "--file", arguments.wordnet)
         if arguments.only != "speed":
             models = Models(folder)
             for title, items in {

@@ -1,12 +1,13 @@
 """What the benchmarks share."""
 
 import argparse
-import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -20,9 +21,11 @@ T = TypeVar("T")
 AGROVOC = "agrovoc/agrovoc_2011_en.nt.gz"
 
 
-def argument_parser(description: str | None) -> argparse.ArgumentParser:
+def argument_parser(description: str | None, takes_trained: bool = False) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of evaluation data")
+    if takes_trained:
+        parser.add_argument("--trained", type=Path, help="a data folder with AGROVOC loaded and trained, to save time")
     return parser
 
 
@@ -60,24 +63,50 @@ class Usage(NamedTuple):
         return f"{self.seconds:.1f} s ({self.cpu_seconds:.0f} s of CPU), {self.peak_megabytes:,.0f} MB"
 
 
+# A process's peak memory starts from that of its parent, so a small one stands in between.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+silent = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, used = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=silent), 0)
+megabytes = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, megabytes)
+sys.exit(status != 0)
+"""
+
+
 def run(*command: object) -> Usage:
     """Run a command to its end, and give what it and its workers used."""
-    with tempfile.TemporaryFile() as messages:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=messages)
-        _, process.returncode, used = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        if process.returncode:
-            messages.seek(0)
-            raise SystemExit(f"{' '.join(map(str, command))} failed: {messages.read().decode()}")
-    return Usage(
-        seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    )
+    done = subprocess.run([sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(map(str, command))} failed: {done.stderr}")
+    return Usage(*map(float, done.stdout.split()))
+
+
+def show(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*cells: str) -> None:
+    print(f"\n| {' | '.join(cells)} |\n{'|---' * len(cells)}|")
 
 
 def foodkg(folder: Path, *words: object) -> Usage:
     """Run the real command, in a process of its own, on a data folder."""
     return run(sys.executable, "-m", "foodkg_store", *words, "--data", folder)
+
+
+@contextmanager
+def trained_agrovoc(arguments: argparse.Namespace) -> Iterator[Path]:
+    """A data folder that may be changed, in a temporary folder that may be used too."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "data")
+        if arguments.trained:
+            shutil.copytree(arguments.trained, folder)
+        else:
+            foodkg(folder, "load", arguments.data / AGROVOC)
+            foodkg(folder, "train")
+        yield folder
 
 
 def models_of(folder: Path) -> Context:

@@ -1,10 +1,7 @@
 """Measures `diverse` beside random choice on AGROVOC, and its speed."""
 
-import tempfile
-from pathlib import Path
-
 import numpy as np
-from common import AGROVOC, argument_parser, clocked, foodkg, models_of
+from common import argument_parser, clocked, models_of, trained_agrovoc
 from pyoxigraph import Literal
 
 import foodkg_store
@@ -23,14 +20,9 @@ def measures(vectors: np.ndarray, branches: np.ndarray, picks: np.ndarray) -> li
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument("--trained", type=Path, help="a data folder with AGROVOC loaded and trained")
+    parser = argument_parser(__doc__, takes_trained=True)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.trained or Path(scratch)
-        if not options.trained:
-            foodkg(folder, "load", options.data / AGROVOC)
-            foodkg(folder, "train")
+    with trained_agrovoc(options) as folder:
         space, random = models_of(folder).model(VECTORS), np.random.default_rng(0)
         above = ancestry(space.hierarchy, len(space.iris), 1)
         print("closest pair, mean pair, farthest member, mean member, branches reached")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from common import AGROVOC, argument_parser, clocked, foodkg
+from common import argument_parser, clocked, foodkg, trained_agrovoc
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import RidgeClassifier
@@ -136,22 +136,19 @@ def speed(data: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
+    parser = argument_parser(__doc__, takes_trained=True)
     parser.add_argument("parts", nargs="*", default=["foods", "tweets", "speed"], help="foods, tweets or speed")
-    parser.add_argument("--trained", type=Path, help="a data folder with AGROVOC loaded and trained")
     parser.add_argument("--validation", action="store_true", help="leave the test foods alone")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.trained or Path(scratch) / "agrovoc"
-        if not options.trained and options.parts != ["tweets"]:
-            foodkg(folder, "load", options.data / AGROVOC)
-            foodkg(folder, "train")
-        if "foods" in options.parts:
-            food_groups(options.data, folder, options.validation)
-        if "tweets" in options.parts:
+    if "tweets" in options.parts:
+        with tempfile.TemporaryDirectory() as scratch:
             tweets(options.data, Path(scratch))
-        if "speed" in options.parts:
-            speed(options.data, folder)
+    if options.parts != ["tweets"]:
+        with trained_agrovoc(options) as folder:
+            if "foods" in options.parts:
+                food_groups(options.data, folder, options.validation)
+            if "speed" in options.parts:
+                speed(options.data, folder)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from common import AGROVOC, argument_parser, foodkg, models_of, timed
+from common import AGROVOC, argument_parser, models_of, timed, trained_agrovoc
 from servers import BIN, Server, listening, message, serving
 
 from foodkg_store.tasks.space.model import VECTORS
@@ -140,17 +139,11 @@ PARTS: dict[str, Callable[[Setting], None]] = {
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
+    parser = argument_parser(__doc__, takes_trained=True)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; all by default")
-    parser.add_argument("--trained", type=Path, help="a data folder with AGROVOC loaded and trained, to save time")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        setting = Setting(arguments.data / AGROVOC, Path(scratch) / "data", Path(scratch))
-        if arguments.trained:
-            shutil.copytree(arguments.trained, setting.folder)
-        else:
-            foodkg(setting.folder, "load", setting.source)
-            foodkg(setting.folder, "train")
+    with trained_agrovoc(arguments) as folder:
+        setting = Setting(arguments.data / AGROVOC, folder, folder.parent)
         for name in arguments.parts or PARTS:
             PARTS[name](setting)
 

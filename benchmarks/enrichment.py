@@ -5,15 +5,13 @@ With --rows, the table is that many names: USDA's own, then new ones that join t
 
 import csv
 import random
-import shutil
-import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import psutil
-from common import AGROVOC, argument_parser, foodkg, timed
+from common import argument_parser, foodkg, timed, trained_agrovoc
 
 import foodkg_store
 from foodkg_store.engine.session import Session
@@ -60,24 +58,17 @@ def time_interaction(folder: Path, names: list[str]) -> None:
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
+    parser = argument_parser(__doc__, takes_trained=True)
     parser.add_argument("--rows", type=int, help="names in the table; by default foods.csv as it is")
-    parser.add_argument("--trained", type=Path, help="a data folder with AGROVOC trained, to copy in place of training")
     parser.add_argument("--steps", help="as for `foodkg enrich`")
     parser.add_argument("--once", action="store_true", help="time only the first run")
     arguments = parser.parse_args()
     table, columns = arguments.data / "usda/foods.csv", ("--id", "ndb_no", "--label", "short_name")
     with table.open(newline="", encoding="utf-8") as file:
         foods = list(csv.DictReader(file))
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "data")
-        if arguments.trained:
-            shutil.copytree(arguments.trained, folder)
-        else:
-            foodkg(folder, "load", arguments.data / AGROVOC)
-            foodkg(folder, "train")
+    with trained_agrovoc(arguments) as folder:
         if arguments.rows:
-            table, columns = Path(scratch, "names.csv"), ("--id", "id", "--label", "name")
+            table, columns = folder.with_name("names.csv"), ("--id", "id", "--label", "name")
             write_table(foods, arguments.rows, table)
         foodkg(folder, "load", table, *columns)
         for turn in ("cold", "rerun")[: 1 if arguments.once else 2]:

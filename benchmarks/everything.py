@@ -4,93 +4,37 @@ Small is the starter vocabulary with the demo's table. Large is AGROVOC with USD
 tuned.
 """
 
-import csv
 import gzip
 import json
-import os
 import random
-import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlencode
 
 import pyoxigraph as ox
-from common import AGROVOC, Usage, argument_parser, foodkg, run, timed
-from servers import BIN, Server, http_request, message, serving
+from commands import Size, brief, time_commands
+from common import AGROVOC, argument_parser, foodkg, header, show, timed, trained_agrovoc
+from servers import Server, http_request, message, serving
 
 import foodkg_store
+from foodkg_store.applications.recommendation.model import RECOMMENDATIONS
 from foodkg_store.base.terms import iri
 from foodkg_store.engine.registry import load_registry
 from foodkg_store.tasks.declaration import Function
 from foodkg_store.tasks.loading.starter import STARTER
 
-# Each times its features beside their peers, in one run.
-BESIDE_PEERS = ("load", "tables", "agrovec", "nearest", "endpoint", "classification", "recommendations")
+# Each times its features beside their peers, in one run. Those that are marked need AGROVOC trained.
+BESIDE_PEERS = dict.fromkeys(("load", "tables", "agrovec", "recommendations"), False)
+BESIDE_PEERS |= dict.fromkeys(("nearest", "endpoint", "classification"), True)
 SINGLE_CALLS = 9
 # A function that takes longer than this for one call is given fewer calls, in every interface.
 SLOW_SECONDS = 0.05
 SLOW_CALLS = 20
 K = 5
-
-
-@dataclass
-class Size:
-    vocabulary: Path
-    table: Path
-    id_column: str
-    name_column: str
-    calls: int
-
-    def names(self) -> list[str]:
-        with self.table.open(newline="", encoding="utf-8") as file:
-            return [row[self.name_column] for row in csv.DictReader(file)]
-
-
-def show(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def header(*cells: str) -> None:
-    print(f"\n| {' | '.join(cells)} |\n{'|---' * len(cells)}|")
-
-
-def brief(usage: Usage) -> str:
-    return f"{usage.seconds:.1f} s, {usage.peak_megabytes:,.0f} MB"
-
-
-def time_commands(size: Size, folder: Path, also_python: bool) -> None:
-    out, columns = folder.with_name("out"), {"id": size.id_column, "label": size.name_column}
-    steps: dict[str, tuple[list[object], str]] = {
-        "load RDF": (["load", size.vocabulary], f"load({str(size.vocabulary)!r})"),
-        "train": (["train"], "train()"),
-        "train relations": (["train", "relations"], "train('relations')"),
-        "train links": (["train", "links"], "train('links')"),
-        "load a table": (
-            ["load", size.table, *(f"--{k}={v}" for k, v in columns.items())],
-            f"load({str(size.table)!r}, **{columns})",
-        ),
-        "enrich": (["enrich"], "enrich()"),
-        "export RDF": (["export", f"{out}.nq"], f"export('{out}.nq')"),
-        "export the table": (["export", f"{out}.xlsx"], f"export('{out}.xlsx')"),
-        "status": (["status"], "status()"),
-        "backup": (["backup", out], f"backup('{out}2')"),
-        "a plain query": (["query", "ASK { ?s ?p ?o }"], "query('ASK { ?s ?p ?o }')"),
-    }
-    header("Feature", "Command", "Python")
-    show("--help", f"{run(BIN / 'foodkg', '--help').seconds:.2f} s", "")
-    for name, (words, method) in steps.items():
-        twin, in_python = folder.with_name("twin"), ""
-        if also_python:
-            if folder.exists():
-                shutil.copytree(folder, twin, copy_function=os.link)
-            in_python = brief(run(sys.executable, "-c", f"import foodkg_store; foodkg_store.open('{twin}').{method}"))
-            shutil.rmtree(twin)
-        show(name, brief(foodkg(folder, *words)), in_python)
 
 
 def add_pictures(folder: Path, wordnet: Path) -> None:
@@ -115,8 +59,11 @@ def arguments_for(
             "s": narrower,
             "o": broader,
             "scope": broader,
+            "item": broader,
             "p": iri("skos:broader").value,
         }
+        if function.needs == (RECOMMENDATIONS,):
+            things["x"] = narrower
         rows.append([ox.NamedNode(things[name]) if name in things else text for name in function.arguments])
     return rows
 
@@ -157,8 +104,7 @@ def time_functions(size: Size, folder: Path, server: Server) -> None:
                 continue
             http = singly_and_together(lambda rows, f=function: server.send(message(as_query(f, rows))), rows)
             file.write_text(as_query(function, rows[SINGLE_CALLS:]), "utf-8")
-            # No peak memory here: a child's includes this process's, which now holds the models.
-            show(function.name, *http, *python, f"{foodkg(folder, 'query', file).seconds:.1f} s")
+            show(f"`{function.name}`", *http, *python, brief(foodkg(folder, "query", file)))
 
 
 def time_routes(size: Size, server: Server) -> None:
@@ -177,7 +123,7 @@ def time_routes(size: Size, server: Server) -> None:
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
+    parser = argument_parser(__doc__, takes_trained=True)
     parser.add_argument(
         "parts", nargs="*", default=["small", "large", "peers"], help="small, large, peers; all by default"
     )
@@ -199,9 +145,12 @@ def main() -> None:
             with serving(folder) as server:
                 time_functions(sizes[name], folder, server)
                 time_routes(sizes[name], server)
-    for name in BESIDE_PEERS if "peers" in arguments.parts else ():
-        print(f"\n## {name}, beside its peers\n", flush=True)
-        subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), arguments.data], check=True)
+    if "peers" in arguments.parts:
+        with trained_agrovoc(arguments) as folder:
+            for name, takes_trained in BESIDE_PEERS.items():
+                print(f"\n## {name}, beside its peers\n", flush=True)
+                script, flags = Path(__file__).with_name(f"{name}.py"), ["--trained", folder] * takes_trained
+                subprocess.run([sys.executable, script, arguments.data, *flags], check=True)
 
 
 if __name__ == "__main__":

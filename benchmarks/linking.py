@@ -2,27 +2,20 @@
 
 import csv
 import json
-import tempfile
-from pathlib import Path
 
-from common import AGROVOC, argument_parser, foodkg, timed
+from common import argument_parser, timed, trained_agrovoc
 from servers import message, serving
 
 import foodkg_store
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument("--trained", type=Path, help="a data folder with AGROVOC loaded and trained")
+    parser = argument_parser(__doc__, takes_trained=True)
     options = parser.parse_args()
     with (options.data / "usda/foods.csv").open(encoding="utf-8", newline="") as file:
         names = [food["short_name"] for food in csv.DictReader(file)]
     query = f"SELECT ?name (foodkg:link(?name) AS ?concept) {{ VALUES ?name {{ {' '.join(map(json.dumps, names))} }} }}"
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.trained or Path(scratch)
-        if not options.trained:
-            foodkg(folder, "load", options.data / AGROVOC)
-            foodkg(folder, "train")
+    with trained_agrovoc(options) as folder:
         with foodkg_store.open(folder) as graph:
             _, first = timed(graph.link, "bread")
             concepts, batched = timed(graph.link, names)

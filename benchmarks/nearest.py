@@ -5,13 +5,12 @@ its own neighbour, and any of several tied rows counts as right.
 """
 
 import csv
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from annoy import AnnoyIndex
-from common import AGROVOC, argument_parser, foodkg, models_of, timed
+from common import argument_parser, models_of, timed, trained_agrovoc
 from pyoxigraph import Literal
 
 from foodkg_store.numeric.neighbours import NeighbourIndex, build_index, top_k
@@ -80,17 +79,10 @@ def measure(context: Context, data: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument(
-        "--trained", type=Path, help="a data folder that is already trained, to use instead of a new one"
-    )
+    parser = argument_parser(__doc__, takes_trained=True)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = arguments.trained or Path(temporary) / "data"
-        if not arguments.trained:
-            foodkg(folder, "load", arguments.data / AGROVOC)
-            foodkg(folder, "train")
-        measure(models_of(folder), arguments.data, Path(temporary))
+    with trained_agrovoc(arguments) as folder:
+        measure(models_of(folder), arguments.data, folder.parent)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,10 @@ was tuned on the others.
 """
 
 import re
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from common import AGROVOC, argument_parser, clocked, foodkg, models_of
+from common import argument_parser, clocked, models_of, trained_agrovoc
 from pyoxigraph import Literal
 
 import foodkg_store
@@ -101,19 +99,14 @@ def figures(graph: foodkg_store.KnowledgeGraph, space: Space, domain: Domain) ->
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument("--trained", type=Path, help="a data folder with AGROVOC loaded and trained")
+    parser = argument_parser(__doc__, takes_trained=True)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.trained or Path(scratch) / "agrovoc"
-        if not options.trained:
-            foodkg(folder, "load", options.data / AGROVOC)
-            foodkg(folder, "train")
+    with trained_agrovoc(options) as folder:
         space = models_of(folder).model(VECTORS)
         with foodkg_store.open(folder) as graph:
             for size in (200, 200, 10_000):
                 found, seconds = clocked(
-                    graph.subgraph, DAIRY.seeds, Path(scratch) / "part.ttl", size=size, min_score=0
+                    graph.subgraph, DAIRY.seeds, folder.with_name("part.ttl"), size=size, min_score=0
                 )
                 print(f"{found}: {seconds}")
             for title, domains in (("Validation domains, mean", VALIDATION), ("Dairy", [DAIRY])):
