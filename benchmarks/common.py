@@ -53,6 +53,11 @@ def clocked(work: Callable[..., T], *arguments: object, **options: object) -> tu
     return result, f"{seconds:.2f} s ({cpu_seconds:.2f} s of CPU)"
 
 
+def megabytes_of(processes: list[psutil.Process]) -> float:
+    """Mapped files included, and what the processes share counted once."""
+    return sum(process.memory_full_info().pss for process in processes) / 2**20
+
+
 class Usage(NamedTuple):
     seconds: float
     cpu_seconds: float

@@ -4,14 +4,18 @@ With --rows, the table is that many names: USDA's own, then new ones that join t
 """
 
 import csv
+import math
 import random
-from concurrent.futures import ThreadPoolExecutor, wait
+import shutil
+import subprocess
+import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import psutil
-from common import argument_parser, foodkg, timed, trained_agrovoc
+from common import argument_parser, foodkg, megabytes_of, timed, trained_agrovoc
+from servers import BIN
 
 import foodkg_store
 from foodkg_store.engine.session import Session
@@ -30,15 +34,23 @@ def write_table(foods: list[dict[str, str]], rows: int, path: Path) -> None:
         csv.writer(file).writerows([("id", "name"), *((f"{at:07}", name) for at, name in enumerate(names))])
 
 
-def time_enrich(folder: Path, *flags: str) -> str:
-    """Several workers run at once, so their memory is added up, with what they share counted once."""
-    peak = 0
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(foodkg, folder, "enrich", *flags)
-        while not wait([running], 0.5).done:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(one.memory_full_info().pss for one in psutil.Process().children(recursive=True)))
-    return f"{running.result()} in the largest process, {peak / 2**20:,.0f} MB in all"
+def time_enrich(folder: Path, flags: list[str], kill_after: float = math.inf) -> str:
+    """Its messages are shown. Several workers run at once, so their memory is added up."""
+    started, free = time.perf_counter(), shutil.disk_usage(folder).free
+    peak, least_free = 0.0, free
+    process = subprocess.Popen([BIN / "foodkg", "enrich", *flags, "--data", folder], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, megabytes_of(psutil.Process().children(recursive=True)))
+        least_free = min(least_free, shutil.disk_usage(folder).free)
+        if time.perf_counter() > started + kill_after:
+            process.kill()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(1)
+    if process.returncode > 0:
+        raise SystemExit(process.returncode)
+    seconds, disk = time.perf_counter() - started, (free - least_free) / 2**20
+    return f"{seconds:.1f} s, {peak:,.0f} MB in all processes, {disk:,.0f} MB more of the disk"
 
 
 def time_interaction(folder: Path, names: list[str]) -> None:
@@ -61,6 +73,7 @@ def main() -> None:
     parser = argument_parser(__doc__, takes_trained=True)
     parser.add_argument("--rows", type=int, help="names in the table; by default foods.csv as it is")
     parser.add_argument("--steps", help="as for `foodkg enrich`")
+    parser.add_argument("--kill-after", type=float, metavar="SECONDS", help="kill the first run, so that one resumes")
     parser.add_argument("--once", action="store_true", help="time only the first run")
     arguments = parser.parse_args()
     table, columns = arguments.data / "usda/foods.csv", ("--id", "ndb_no", "--label", "short_name")
@@ -70,9 +83,12 @@ def main() -> None:
         if arguments.rows:
             table, columns = folder.with_name("names.csv"), ("--id", "id", "--label", "name")
             write_table(foods, arguments.rows, table)
-        foodkg(folder, "load", table, *columns)
-        for turn in ("cold", "rerun")[: 1 if arguments.once else 2]:
-            print(f"enrich, {turn}: {time_enrich(folder, *(('--steps', arguments.steps) if arguments.steps else ()))}")
+        print(f"load: {foodkg(folder, 'load', table, *columns)}", flush=True)
+        flags = ["--steps", arguments.steps] if arguments.steps else []
+        if arguments.kill_after:
+            print(f"enrich, until it is killed: {time_enrich(folder, flags, arguments.kill_after)}", flush=True)
+        for turn in ("to its end", "again")[: 1 if arguments.once else 2]:
+            print(f"enrich, {turn}: {time_enrich(folder, flags)}", flush=True)
         size = sum(file.stat().st_size for file in (folder / "store").rglob("*"))
         print(f"store: {size / 2**20:,.0f} MB")
         if not arguments.once:

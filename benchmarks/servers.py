@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import psutil
+from common import megabytes_of
 
 BIN = Path(sys.executable).parent
 TOKEN = "token-for-benchmarks"
@@ -94,6 +95,9 @@ class Server:
         root = psutil.Process(self.process.pid)
         memories = [process.memory_info() for process in (root, *root.children(recursive=True))]
         return sum(memory.rss - getattr(memory, "shared", 0) for memory in memories) / 2**20
+
+    def megabytes_in_all(self) -> float:
+        return megabytes_of([root := psutil.Process(self.process.pid), *root.children(recursive=True)])
 
 
 @contextmanager

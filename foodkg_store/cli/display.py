@@ -1,5 +1,6 @@
 """What people see: progress and remarks on stderr, and tables in a terminal."""
 
+import math
 import sys
 import time
 import unicodedata
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 # Quick work shows nothing.
 QUIET_SECONDS = 0.3
+# A log gets a line this often, where a terminal has a bar.
+LOG_SECONDS = 30
 
 
 def printable(text: str) -> str:
@@ -31,7 +34,9 @@ def say(text: str) -> None:
 
 class _Stages:
     def __init__(self) -> None:
-        self._started: dict[str, float] = {}
+        # For each stage: when it started, and how much was done before that, as in a resumed run.
+        self._started: dict[str, tuple[float, float]] = {}
+        self._next_line = time.monotonic() + LOG_SECONDS
         self._bars: rich.progress.Progress | None = None
         self._tasks: dict[str, rich.progress.TaskID] = {}
 
@@ -39,7 +44,9 @@ class _Stages:
         if isinstance(event, str):
             say(event)
             return
-        seconds = time.monotonic() - self._started.setdefault(event.stage, time.monotonic())
+        now = time.monotonic()
+        started, done_before = self._started.setdefault(event.stage, (now, event.done))
+        seconds = now - started
         if event.finished:
             del self._started[event.stage]
             self._remove_bar(event.stage)
@@ -47,6 +54,10 @@ class _Stages:
                 say(f"{event.stage}: {seconds:.1f} s")
         elif sys.stderr.isatty():
             self._show_bar(event)
+        elif now >= self._next_line and seconds >= LOG_SECONDS and event.total and event.done > done_before:
+            self._next_line = now + LOG_SECONDS
+            minutes = math.ceil(seconds * (event.total - event.done) / (event.done - done_before) / 60)
+            say(f"{event.stage}: {event.done / event.total:.0%}, about {minutes} min left")
 
     def _show_bar(self, event: progress.Progress) -> None:
         if self._bars is None:
@@ -57,6 +68,7 @@ class _Stages:
                 progress.BarColumn(),
                 progress.TaskProgressColumn(),
                 progress.TimeElapsedColumn(),
+                progress.TimeRemainingColumn(),
                 console=console.Console(stderr=True),
                 transient=True,
                 redirect_stdout=False,

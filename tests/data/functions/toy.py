@@ -38,6 +38,11 @@ def pause(context, values):
     return [os.getpid()] * len(values)
 
 
+def hoard(context, megabytes):
+    context.cached("hoard", lambda: b"x" * (int(megabytes[0].value) << 20))
+    return pause(context, [Literal(0.1)] * len(megabytes))
+
+
 def declare(name, batch, **more):
     return Function(f"urn:toy:{name}", f"The test function {name}.", ("x",), "ASK {}", batch, **more)
 
@@ -51,3 +56,4 @@ NOT_A_TERM = declare("notATerm", lambda context, values: [object()] * len(values
 CRASH = declare("crash", lambda context, values: os._exit(3))
 TRIPLES = declare("triples", count_triples)
 PAUSE = declare("pause", pause)
+HOARD = declare("hoard", hoard)
