@@ -1,11 +1,11 @@
 """Spreading work that releases the GIL over the processor's cores."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
-from itertools import chain, pairwise
 from typing import Any, TypeVar
 
 from foodkg_store.base.machine import CORES
@@ -65,10 +65,13 @@ def run_jobs(
         pool.shutdown(cancel_futures=True)
 
 
-def one_ahead(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[tuple[Job, Result]]:
-    """Each job with its result. The next is worked on in a thread while the caller is busy with this one."""
-    with ThreadPoolExecutor(1) as pool:
-        started = ((job, pool.submit(work, job)) for job in jobs)
-        for current, _ in pairwise(chain(started, [None])):
-            assert current is not None
-            yield current[0], current[1].result()
+def ahead(work: Callable[[Job], Result], jobs: Iterable[Job], threads: int = 1) -> Iterator[tuple[Job, Result]]:
+    """Each job with its result, in order. So many more are under way while the caller is busy with one."""
+    started: deque[tuple[Job, Future[Result]]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for job in jobs:
+            started.append((job, pool.submit(work, job)))
+            if len(started) > threads:
+                oldest, future = started.popleft()
+                yield oldest, future.result()
+        yield from ((job, future.result()) for job, future in started)

@@ -12,14 +12,17 @@ import numpy as np
 import pyoxigraph as ox
 from numpy.typing import NDArray
 
+from foodkg_store.base.machine import CORES
 from foodkg_store.base.progress import stage
 from foodkg_store.base.terms import ENRICHMENT, FOODKG, iri
+from foodkg_store.numeric.threads import ahead
 from foodkg_store.tasks.enrichment.parts import Part, line_hashes
 from foodkg_store.tasks.enrichment.statements import LINK
 
 CHUNK_BYTES = 16 << 20
 # Oxigraph's loader holds about 1.5 KB for each triple that it is given at once.
 BYTES_PER_LOAD = 64 << 20
+LOADS_AT_ONCE = 4
 # Below this, a transaction is quicker than new table files.
 BULK_BYTES = 1 << 20
 REMOVALS_PER_TRANSACTION = 20_000
@@ -95,23 +98,33 @@ def replace_graph(store: ox.Store, parts: Sequence[Part], scratch: Path) -> Chan
         while chunk := list(islice(lines, REMOVALS_PER_TRANSACTION)):
             _remove(store, chunk)
             advance(len(chunk))
+
+    def load(missing: tuple[bytes, int]) -> None:
+        method = store.bulk_load if len(missing[0]) > BULK_BYTES else store.load
+        # Every term came out of a store or a parser, so checking each IRI again would only cost time.
+        method(missing[0], ox.RdfFormat.N_TRIPLES, to_graph=ENRICHMENT, lenient=True)
+
     with stage("Writing the graph", len(parts)) as advance:
-        waiting = bytearray()
-        for part in parts:
-            is_missing = wanted.take(part.array("hashes"))
-            if is_missing.any():
-                text = part.text()
-                if not is_missing.all():
-                    text = b"\n".join([*compress(text.split(b"\n"), is_missing.tolist()), b""])
-                counts.update(added=text.count(_IS_STATEMENT + b"\n"), triples_added=int(is_missing.sum()))
-                waiting += text
-            if len(waiting) > BYTES_PER_LOAD or part is parts[-1]:
-                load = store.bulk_load if len(waiting) > BULK_BYTES else store.load
-                # Every term came out of a store or a parser, so checking each IRI again would only cost time.
-                load(bytes(waiting), ox.RdfFormat.N_TRIPLES, to_graph=ENRICHMENT, lenient=True)
-                waiting.clear()
-            advance(1)
+        for (_, covered), _ in ahead(load, _missing(parts, wanted, counts), min(CORES, LOADS_AT_ONCE)):
+            advance(covered)
     return Changes(*(counts[name] for name in Changes._fields))
+
+
+def _missing(parts: Sequence[Part], wanted: _Wanted, counts: Counter[str]) -> Iterator[tuple[bytes, int]]:
+    """The triples that the graph lacks, a load at a time, each with the number of parts that it covers."""
+    waiting, covered = bytearray(), 0
+    for part in parts:
+        is_missing = wanted.take(part.array("hashes"))
+        if is_missing.any():
+            text = part.text()
+            if not is_missing.all():
+                text = b"\n".join([*compress(text.split(b"\n"), is_missing.tolist()), b""])
+            counts.update(added=text.count(_IS_STATEMENT + b"\n"), triples_added=int(is_missing.sum()))
+            waiting += text
+        covered += 1
+        if len(waiting) > BYTES_PER_LOAD or part is parts[-1]:
+            yield bytes(waiting), covered
+            waiting, covered = bytearray(), 0
 
 
 def _find_unwanted(store: ox.Store, wanted: _Wanted, output: IO[bytes]) -> None:

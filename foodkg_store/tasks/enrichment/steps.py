@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pyoxigraph import Literal, NamedNode
 
-from foodkg_store.base.terms import iri, is_own_graph
+from foodkg_store.base.terms import iri
 from foodkg_store.tasks.classification.classify import classify
 from foodkg_store.tasks.classification.schemes import MEAN_SIMILARITY, method_of
 from foodkg_store.tasks.completion.calls import suggestions
@@ -115,8 +115,8 @@ def add_triple_scores(context: Context, plan: Plan, records: Sequence[Record], n
         for record, name in zip(records, names, strict=True)
         for predicate, value in dict.fromkeys(
             (quad.predicate, quad.object)
-            for quad in context.quads(record.resource, None, None)
-            if quad.predicate not in _UNSCORED and _is_thing(quad.object) and not is_own_graph(quad.graph_name)
+            for quad in context.source_quads(record.resource, None)
+            if quad.predicate not in _UNSCORED and _is_thing(quad.object)
         )
         # A table keeps the column that its labels came from.
         if not (isinstance(value, Literal) and value.value == name.value)

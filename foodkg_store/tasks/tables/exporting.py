@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode
 
 from foodkg_store.base import progress
 from foodkg_store.base.terms import ENRICHMENT, Term, iri
-from foodkg_store.numeric.threads import one_ahead
+from foodkg_store.numeric.threads import ahead
 from foodkg_store.tasks.context import Context
 from foodkg_store.tasks.enrichment.statements import CLASS, DUPLICATE, IMAGE, LINK, RELATED, SIMILAR, Record, Status
 from foodkg_store.tasks.enrichment.stored import read_records, select
@@ -96,7 +96,7 @@ def export_table(context: Context, output: IO[bytes], table: Table, table_format
         def rows() -> Iterator[list[Cell]]:
             cells = (row for block in read_blocks(store, table) for row in own_cells(store, table, block))
             blocks = iter(lambda: dict(islice(cells, ROWS_PER_READ)), {})
-            for own, records in one_ahead(partial(read_records, store, predicates=_SHOWN), blocks):
+            for own, records in ahead(partial(read_records, store, predicates=_SHOWN), blocks):
                 yield from (own[record.resource] + added.cells(record) for record in records)
                 advance(len(own))
 
