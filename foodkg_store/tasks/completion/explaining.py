@@ -130,9 +130,10 @@ class _Search:
                     if other in far:
                         best = min(best, onward + far[other] + self._toll(other))
         for node, steps in self._read.items():
-            # A hub at an end may have more facts than were read.
-            for other in steps.keys() - self._read.keys() | (steps.keys() & self._ends.keys()):
-                self._tied[other].append(node)
+            for other in steps:
+                # A hub at an end may have more facts than were read.
+                if other not in self._read or other in self._ends:
+                    self._tied[other].append(node)
 
     def _is_closed(self, reached: dict[str, float]) -> bool:
         """A search that has run out has seen all that its end is tied to, unless it stopped at a hub."""
