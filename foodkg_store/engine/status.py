@@ -1,11 +1,13 @@
 """What a data folder holds, and whether its models are up to date."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import pyoxigraph as ox
 
 from foodkg_store.base.errors import Damaged
+from foodkg_store.base.terms import GraphName
 from foodkg_store.engine.folder import FOLDER_FORMAT
 from foodkg_store.engine.session import Session
 from foodkg_store.tasks.context import Context, ModelKind
@@ -14,15 +16,16 @@ from foodkg_store.tasks.context import Context, ModelKind
 def graph_sizes(context: Context) -> dict[str | None, int]:
     """Triples in each named graph, and under None in the default graph."""
 
-    def count() -> dict[str | None, int]:
-        sizes: dict[str | None, int] = {None: 0} | {graph.value: 0 for graph in context.store.named_graphs()}
-        rows = context.store.query(
-            "SELECT ?g (COUNT(*) AS ?n) { { ?s ?p ?o } UNION { GRAPH ?g { ?s ?p ?o } } } GROUP BY ?g"
-        )
+    def count(graph: GraphName) -> int:
+        rows = context.store.query("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }", default_graph=graph)
         assert isinstance(rows, ox.QuerySolutions)
-        return sizes | {row["g"] and row["g"].value: int(row["n"].value) for row in rows}
+        return int(next(rows)["n"].value)
 
-    return context.cached("graph sizes", count)
+    # One query for each graph takes a third of the time of GROUP BY.
+    return context.cached(
+        "graph sizes",
+        lambda: {None: count(ox.DefaultGraph())} | {g.value: count(g) for g in context.store.named_graphs()},
+    )
 
 
 def _model_status(context: Context, kind: ModelKind[Any]) -> dict[str, Any]:
@@ -47,14 +50,13 @@ def status(session: Session) -> dict[str, Any]:
 
     context = session.context()
     # The store counts and reads without the GIL.
-    with ThreadPoolExecutor(2) as pool:
-        counted, first = pool.submit(graph_sizes, context), pool.submit(_model_status, context, MODEL_KINDS[0])
-        rest = {kind.name: _model_status(context, kind) for kind in MODEL_KINDS[1:]}
-    sizes = counted.result()
+    with ThreadPoolExecutor(len(MODEL_KINDS)) as pool:
+        models = pool.map(partial(_model_status, context), MODEL_KINDS)
+        sizes = graph_sizes(context)
     return {
         "data": str(session.folder.path),
         "format": FOLDER_FORMAT,
         "triples": sum(sizes.values()),
         "graphs": [{"graph": graph, "triples": sizes[graph]} for graph in sorted(sizes, key=lambda name: name or "")],
-        "models": {MODEL_KINDS[0].name: first.result()} | rest,
+        "models": {kind.name: model for kind, model in zip(MODEL_KINDS, models, strict=True)},
     }

@@ -1,5 +1,6 @@
 """The two models. Their code, and Numba with it, is loaded only when one is opened."""
 
+import threading
 from typing import TYPE_CHECKING
 
 from foodkg_store.base.model_files import SavedModel
@@ -9,6 +10,9 @@ from foodkg_store.tasks.context import Context, ModelKind
 if TYPE_CHECKING:
     from foodkg_store.tasks.completion.link_model import LinkModel
     from foodkg_store.tasks.completion.relation_model import RelationModel
+
+# `status` asks about both models at once, and one reading serves both.
+_READING = threading.Lock()
 
 
 def _open_links(saved: SavedModel) -> "LinkModel":
@@ -24,7 +28,8 @@ def _open_relations(saved: SavedModel) -> "RelationModel":
 
 
 def _fingerprint(context: Context, _: SavedModel) -> str:
-    return context.cached_from_sources("fingerprint of the facts", lambda: read_facts(context.store).fingerprint())
+    with _READING:
+        return context.cached_from_sources("fingerprint of the facts", lambda: read_facts(context.store).fingerprint())
 
 
 LINKS = ModelKind("links", "foodkg train links", _open_links, _fingerprint)

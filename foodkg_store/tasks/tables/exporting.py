@@ -21,6 +21,7 @@ from foodkg_store.tasks.tables.writers import Cell, Typed, write_delimited, writ
 
 MAX_SUGGESTIONS = 3
 ROWS_PER_READ = 500
+READERS = 2
 
 _LISTS = {RELATED: "related", SIMILAR: "similar", DUPLICATE: "duplicate_of"}
 _SHOWN = (LINK, CLASS, IMAGE, *_LISTS)
@@ -96,7 +97,7 @@ def export_table(context: Context, output: IO[bytes], table: Table, table_format
         def rows() -> Iterator[list[Cell]]:
             cells = (row for block in read_blocks(store, table) for row in own_cells(store, table, block))
             blocks = iter(lambda: dict(islice(cells, ROWS_PER_READ)), {})
-            for own, records in ahead(partial(read_records, store, predicates=_SHOWN), blocks):
+            for own, records in ahead(partial(read_records, store, predicates=_SHOWN), blocks, READERS):
                 yield from (own[record.resource] + added.cells(record) for record in records)
                 advance(len(own))
 
