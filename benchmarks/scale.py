@@ -18,7 +18,7 @@ ROW = "INSERT DATA { <urn:row> <urn:price> 3 }"
 CALLS = 30
 
 
-def measure(template: Template, name: str, scratch: Path, names: list[str]) -> None:
+def measure(template: Template, name: str, scratch: Path, names: list[str], more: list[str]) -> None:
     concepts, is_multilingual = SHAPES[name]
     source, folder = scratch / f"{name}.nt", scratch / name
     print(f"{name}: {concepts:,} concepts, {template.write(source, concepts, is_multilingual):,} triples")
@@ -30,6 +30,8 @@ def measure(template: Template, name: str, scratch: Path, names: list[str]) -> N
     print(f"  train: {foodkg(folder, 'train')}")
     foodkg(folder, "update", EDIT)
     print(f"  train after one new concept: {foodkg(folder, 'train')}")
+    for training in more:
+        print(f"  train {training}: {foodkg(folder, 'train', training)}")
     chance = random.Random(0)
     query = "SELECT * {{ (?n ?s) foodkg:nearest (<https://example.org/c_{}> 10) }}"
     requests = [message(query.format(chance.randrange(concepts))) for _ in range(10_000)]
@@ -49,13 +51,14 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("shapes", nargs="*", help=f"of {', '.join(SHAPES)}; all by default")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the trained data folders")
+    parser.add_argument("--train", action="append", default=[], choices=["relations", "links"], help="these too")
     arguments = parser.parse_args()
     template = Template(arguments.data / AGROVOC)
     with (arguments.data / "usda/foods.csv").open(newline="", encoding="utf-8") as file:
         names = [food["long_name"] for food in csv.DictReader(file)]
     with tempfile.TemporaryDirectory() as scratch:
         for name in arguments.shapes or SHAPES:
-            measure(template, name, arguments.keep or Path(scratch), names[::-7])
+            measure(template, name, arguments.keep or Path(scratch), names[::-7], arguments.train)
 
 
 if __name__ == "__main__":

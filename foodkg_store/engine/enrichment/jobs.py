@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from pyoxigraph import NamedNode, Store
 
+from foodkg_store.base.progress import stage
 from foodkg_store.base.versions import replace_text
 from foodkg_store.engine.session import Session
 from foodkg_store.tasks.context import Context
@@ -48,10 +49,11 @@ def write_inputs(session: Session, plan: Plan, phase: str, described: Sequence[P
     from foodkg_store.tasks.enrichment import batches, cells
     from foodkg_store.tasks.enrichment.parts import Part
 
-    if phase == DESCRIBING:
-        batches.write_batches(session.context(), plan, folder)
-    else:
-        (cells.write_cells if phase == "similar" else batches.write_blocks)(list(map(Part, described)), folder)
+    with stage("Listing the resources" if phase == DESCRIBING else f"Grouping the resources for `{phase}`"):
+        if phase == DESCRIBING:
+            batches.write_batches(session.context(), plan, folder)
+        else:
+            (cells.write_cells if phase == "similar" else batches.write_blocks)(list(map(Part, described)), folder)
 
 
 def compute(context: Context, plan: Plan, phase: str, data: bytes) -> bytes:

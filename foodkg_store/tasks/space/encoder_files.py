@@ -50,12 +50,16 @@ def _in_8_bits(encoder: Encoder, folder: Path, threads: int | None) -> Encoder:
     from foodkg_store.numeric.quantising import quantised
 
     whole, sample = (folder / NETWORK).read_bytes(), encoder.sample()
-    (folder / NETWORK).write_bytes(quantised(whole, lambda network, names: Network(network).values(sample, names)))
-    rounded = Encoder(folder, threads)
-    agreement = np.vecdot(rounded.encode(TRIAL_TEXTS), encoder.encode(TRIAL_TEXTS)).min()
-    if agreement >= MIN_AGREEMENT:
-        return rounded
-    report(f"In 8 bits this encoder's vectors keep a cosine of only {agreement:.3f}, so it is used unchanged.")
+    try:
+        (folder / NETWORK).write_bytes(quantised(whole, lambda network, names: Network(network).values(sample, names)))
+        rounded = Encoder(folder, threads)
+        agreement = np.vecdot(rounded.encode(TRIAL_TEXTS), encoder.encode(TRIAL_TEXTS)).min()
+        if agreement >= MIN_AGREEMENT:
+            return rounded
+        fault = f"its vectors keep a cosine of only {agreement:.3f}"
+    except Exception as error:  # as above; a user's network may be of any build
+        fault = str(error).partition("\n")[0]
+    report(f"The encoder is used unchanged, since it does not work in 8 bits: {fault}")
     (folder / NETWORK).write_bytes(whole)
     return encoder
 

@@ -166,6 +166,7 @@ def test_texts_are_refused_once_the_encoder_is_another(graph_of, farm_folder, fa
     own.store.extend(farm.store)
     assert own.trained().names(predict, "oats", "skos:broader") == [":cereal"]
     assert LINKS.fingerprint(own.context, None) == own.context.models.saved(LINKS).fingerprint
+    assert own.train(encoder_bits=32).names(predict, "oats", "skos:broader") == [":cereal"]
     with pytest.raises(NotTrained, match="another encoder"):
         own.train(encoder="none").call(predict, "oats", "skos:broader", k=1)
     assert own.trained().names(predict, "wild cereals", "skos:broader")

@@ -97,8 +97,11 @@ def test_the_encoder_in_8_bits_agrees_with_32_and_either_replaces_the_other(work
     assert np.array_equal(shop.train(encoder_bits=32).space.encoder.encode(texts), whole)
 
 
-def test_an_encoder_that_8_bits_would_harm_is_kept_whole(workshop, monkeypatch):
-    monkeypatch.setattr("foodkg_store.tasks.space.encoder_files.MIN_AGREEMENT", 1)
+@pytest.mark.parametrize(
+    "fault", [("tasks.space.encoder_files.MIN_AGREEMENT", 1), ("numeric.quantising.RUNTIME_DOMAIN", "unknown")]
+)
+def test_an_encoder_that_8_bits_would_harm_is_kept_whole(workshop, monkeypatch, fault):
+    monkeypatch.setattr(f"foodkg_store.{fault[0]}", fault[1])
     shop = workshop()
     assert "used unchanged" in remarks_of(shop.train)
     assert shop.train(encoder_bits=32).report["newly_encoded_labels"] == 0
