@@ -1,6 +1,7 @@
 """Reads the whole vocabulary from a store, in an order that depends on its content alone."""
 
 import json
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import repeat
@@ -25,6 +26,8 @@ RESTRICTIONS = """
 _XL_ONLY = """
     {{ SELECT * {{ ?s {} ?node }} }} {{ SELECT * {{ ?node skosxl:literalForm ?text }} }} MINUS {{ ?s {} ?text }}
 """
+# Labels for each concept.
+CROWDED = 3
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def read_vocabulary(store: Store) -> Vocabulary:
 
 
 def read_labels(tables: Tables, rows: dict[str, int]) -> Labels:
-    patterns = {f"?s {name} ?text": kind for name, kind in LABEL_PROPERTIES.items()}
+    patterns = {_of_concepts(tables, f"?s {name} ?text", rows): kind for name, kind in LABEL_PROPERTIES.items()}
     patterns |= {_XL_ONLY.format(name, name.replace("skosxl", "skos")): kind for name, kind in XL_PROPERTIES.items()}
     kinds: dict[tuple[str, str], int] = {}
     # The loosest come first, so that a text that is given twice keeps its best kind.
@@ -77,6 +80,12 @@ def read_labels(tables: Tables, rows: dict[str, int]) -> Labels:
         tags,
         [label[3] for label in found],
     )
+
+
+def _of_concepts(tables: Tables, pattern: str, cells: Collection[str]) -> str:
+    """Where a large table has labels too, looking up the concepts is quicker than decoding them all."""
+    is_crowded = int(tables.text(f"SELECT (COUNT(*) AS ?n) {{ {pattern} }}")) > CROWDED * len(cells)
+    return f"VALUES ?s {{ {' '.join(cells)} }} LATERAL {{ {pattern} }}" if is_crowded else pattern
 
 
 def _read_links(tables: Tables, rows: dict[str, int], types: list[str]) -> Links:

@@ -13,13 +13,18 @@ def names(vocabulary):
     return [iri.rsplit("/", 1)[1] for iri in vocabulary.iris]
 
 
-def test_every_way_of_labelling_is_read_once(read):
-    vocabulary = read(r"""
+@pytest.mark.parametrize("rows", [0, 9])
+def test_every_way_of_labelling_is_read_once_also_beside_a_table(read, rows):
+    table = "".join(f':row{at} rdfs:label "row" ; skos:prefLabel "row" .' for at in range(rows))
+    vocabulary = read(
+        table
+        + r"""
         :c a skos:Concept ; skos:prefLabel "wheat" ; rdfs:label "wheat", :notText, " " ;
            skosxl:prefLabel [ skosxl:literalForm "maize"@en ] ; skosxl:altLabel :label ;
            skos:hiddenLabel "say \"a\tb\\\n\u0001\""@en-GB, 7 ; oboInOwl:hasRelatedSynonym "小麦"@zh .
         :label skosxl:literalForm "blé"@fr .
-    """)
+    """
+    )
     assert vocabulary.labels.of(0) == [
         Label(Kind.PREFERRED, "", "wheat"),
         Label(Kind.PREFERRED, "en", "maize"),
