@@ -32,6 +32,10 @@ def measure(template: Template, name: str, scratch: Path, names: list[str], more
     print(f"  train after one new concept: {foodkg(folder, 'train')}")
     for training in more:
         print(f"  train {training}: {foodkg(folder, 'train', training)}")
+    serve(folder, concepts, names)
+
+
+def serve(folder: Path, concepts: int, names: list[str]) -> None:
     chance = random.Random(0)
     query = "SELECT * {{ (?n ?s) foodkg:nearest (<https://example.org/c_{}> 10) }}"
     requests = [message(query.format(chance.randrange(concepts))) for _ in range(10_000)]

@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from foodkg_store.base.errors import BadInput, Damaged, NotFound
@@ -55,14 +54,6 @@ class DataFolder:
             return self.generations.lease()
         except FileNotFoundError as error:
             raise Damaged(f"The store's files in {self.path} are missing. Restore them from a backup.") from error
-
-    def model_bytes(self) -> int:
-        total = 0
-        # A training may replace a model meanwhile.
-        with suppress(FileNotFoundError):
-            for file in self.path.glob("models/*/*/*"):
-                total += file.stat().st_size
-        return total
 
     def token(self) -> str:
         """The secret that writes over HTTP need."""

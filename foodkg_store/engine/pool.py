@@ -8,17 +8,15 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 
 from foodkg_store.base.errors import FoodKGError, OverLimit
-from foodkg_store.engine.folder import DataFolder
-from foodkg_store.engine.settings import MEGABYTE, Settings
+from foodkg_store.engine.settings import Settings
 from foodkg_store.engine.worker import Job, Watch, Worker
 
 # More workers than cores gain nothing on quick requests, so one starts only after a wait this long.
 PATIENCE_SECONDS = 0.1
 RETIRE_AFTER_SECONDS = 60
-# Freed memory seldom goes back to the system, so a worker that grew past this share of its limit is replaced.
-RETIRE_AT_MEMORY_SHARE = 0.25
-# The word lists and indexes that a worker builds, against the size of the models' files.
-DERIVED_SHARE = 0.25
+# A worker that holds more of its limit is replaced. No sooner, since the word lists of a large vocabulary take a
+# gigabyte, and seconds to build again.
+RETIRE_AT_MEMORY_SHARE = 0.75
 WARM_UP_SECONDS = 60
 
 
@@ -47,18 +45,11 @@ class Pool:
         try:
             yield worker
         finally:
-            if worker.is_alive and worker.has_run_long and self._has_grown(worker):
+            limit = self._settings.limits.memory_megabytes * RETIRE_AT_MEMORY_SHARE
+            if worker.is_alive and worker.has_run_long and limit and worker.megabytes_used() > limit:
                 worker.stop()
             worker.has_run_long = False
             self._release(worker)
-
-    def _has_grown(self, worker: Worker) -> bool:
-        """Beyond what it derives from the models, which another worker would take long to derive again."""
-        limit = self._settings.limits.memory_megabytes
-        if not limit or (used := worker.megabytes_used()) <= limit * RETIRE_AT_MEMORY_SHARE:
-            return False
-        derived = DataFolder(self._settings.data).model_bytes() * DERIVED_SHARE / MEGABYTE
-        return used > min(limit * RETIRE_AT_MEMORY_SHARE + derived, limit * (1 - RETIRE_AT_MEMORY_SHARE))
 
     def close(self) -> None:
         with self._lock:

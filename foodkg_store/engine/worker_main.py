@@ -57,10 +57,20 @@ def _serve(channel: Channel) -> None:
     waiting.register(channel.connection, select.POLLIN)
     with progress.listening(_forwarder(channel)), suppress(EOFError, ConnectionError):
         while True:
-            if waiting.poll(IDLE_REFRESH_MILLISECONDS):
+            while waiting.poll(IDLE_REFRESH_MILLISECONDS):
                 channel.send(*_run(session, channel.receive()[1]))
-            else:
+            _release_freed_memory()
+            while not waiting.poll(0):
                 _run(session, _release_replaced)
+                waiting.poll(IDLE_REFRESH_MILLISECONDS)
+
+
+def _release_freed_memory() -> None:
+    """glibc keeps what a large query has freed, unless it is asked."""
+    import ctypes
+
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 def _release_replaced(session: Session) -> None:

@@ -1,22 +1,29 @@
-import os
+import sys
 
+import psutil
 import pytest
 
 from foodkg_store.engine.engine import Engine
 from foodkg_store.engine.request import Request
 from foodkg_store.engine.results import Formats
 from foodkg_store.engine.settings import MEGABYTE, Limits, Settings
-from tests.support import TOY_FUNCTIONS
+from tests.support import TOY_FUNCTIONS, wait_until
 
 
-@pytest.mark.parametrize(("model_megabytes", "workers"), [(1, 2), (1000, 1)])
-def test_a_worker_that_has_grown_is_replaced_unless_large_models_account_for_it(tmp_path, model_megabytes, workers):
-    limits = Limits(memory_megabytes=600)
-    with Engine(Settings(tmp_path, limits=limits, function_folders=(TOY_FUNCTIONS,))) as engine:
-        engine.folder.create()
-        file = tmp_path / "models" / "some" / "version" / "array"
-        file.parent.mkdir(parents=True)
-        file.touch()
-        os.truncate(file, model_megabytes * MEGABYTE)
-        request = Request("SELECT (<urn:toy:hoard>(160) AS ?process) {}")
-        assert len({engine.query(request, Formats()).data for _ in range(2)}) == workers
+@pytest.fixture
+def process_of(tmp_path):
+    with Engine(Settings(tmp_path, limits=Limits(memory_megabytes=400), function_folders=(TOY_FUNCTIONS,))) as engine:
+        yield lambda call: int(
+            engine.query(Request(f"SELECT ({call} AS ?x) {{}}"), Formats("text/csv")).data.split()[1]
+        )
+
+
+@pytest.mark.parametrize(("megabytes", "workers"), [(160, 1), (310, 2)])
+def test_a_worker_keeps_what_it_derived_until_it_nears_its_limit(process_of, megabytes, workers):
+    assert len({process_of(f"<urn:toy:hoard>({megabytes})") for _ in range(2)}) == workers
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' allocators need no asking")
+def test_an_idle_worker_returns_what_it_has_freed(process_of):
+    worker = psutil.Process(process_of("<urn:toy:litter>(150)"))
+    wait_until(lambda: worker.memory_info().rss < 120 * MEGABYTE)

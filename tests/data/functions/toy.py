@@ -43,6 +43,13 @@ def hoard(context, megabytes):
     return pause(context, [Literal(0.1)] * len(megabytes))
 
 
+def litter(context, megabytes):
+    """Frees small blocks between a few that it keeps."""
+    blocks = [b"x" * (1 << 14) + bytes(at % 2) for at in range(int(megabytes[0].value) << 6)]
+    context.cached("litter", lambda: blocks[::100])
+    return [os.getpid()] * len(megabytes)
+
+
 def declare(name, batch, **more):
     return Function(f"urn:toy:{name}", f"The test function {name}.", ("x",), "ASK {}", batch, **more)
 
@@ -57,3 +64,4 @@ CRASH = declare("crash", lambda context, values: os._exit(3))
 TRIPLES = declare("triples", count_triples)
 PAUSE = declare("pause", pause)
 HOARD = declare("hoard", hoard)
+LITTER = declare("litter", litter)
