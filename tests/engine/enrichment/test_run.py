@@ -121,7 +121,7 @@ def test_writes_go_on_during_a_run_and_a_decision_made_meanwhile_counts(canteen)
 
 
 def interrupt(graph):
-    watch = watching(lambda event: isinstance(event, Progress) and event.finished and watch.cancelled.set())
+    watch = watching(lambda event: event == Progress("Enriching", 1, 1, True) and watch.cancelled.set())
     with pytest.raises(OverLimit, match="cancelled"):
         enrich(graph.engine, EnrichOptions(), watch)
 
