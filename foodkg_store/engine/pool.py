@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 
 from foodkg_store.base.errors import FoodKGError, OverLimit
-from foodkg_store.engine.settings import Settings
+from foodkg_store.engine.settings import MEGABYTE, Settings
 from foodkg_store.engine.worker import Job, Watch, Worker
 
 # More workers than cores gain nothing on quick requests, so one starts only after a wait this long.
@@ -75,7 +75,7 @@ class Pool:
                 with self._lock:
                     if self._closed:
                         raise OverLimit("The store is closing.")
-                    if self._starting < len(self._waiting) and len(self._all) < self._settings.limits.workers:
+                    if self._starting < len(self._waiting) and self._has_room():
                         self._start()
         except BaseException:
             with self._lock:
@@ -85,6 +85,15 @@ class Pool:
             if is_served:
                 self._release(turn.get())
             raise
+
+    def _has_room(self) -> bool:
+        """For one more worker, if each grows as the largest has. Waiting is better than running out of memory."""
+        if not 0 < len(self._all) < self._settings.limits.workers:
+            return not self._all
+        import psutil
+
+        sizes = [worker.megabytes_used() for worker in self._all]
+        return (max(sizes) * (len(sizes) + 1) - sum(sizes)) * MEGABYTE < int(psutil.virtual_memory().available)
 
     def _release(self, worker: Worker) -> None:
         with self._lock:
