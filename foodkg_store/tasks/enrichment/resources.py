@@ -50,14 +50,15 @@ def list_resources(context: Context, options: EnrichOptions) -> Iterator[str]:
                 _mark_subjects(context, tables, concepts, marks)
         needed = _CHOSEN | (_IN_GRAPH if options.graphs else 0)
         for name, known in marks:
-            if known & (needed | _DESCRIBING) == needed and (known & _TYPED or not _is_note(context, name, concepts)):
+            is_typed = options.types or known & _TYPED
+            if known & (needed | _DESCRIBING) == needed and (is_typed or not _is_note(context, name, concepts)):
                 yield name
 
 
 def _mark_instances(context: Context, tables: Tables, type_: NamedNode, marks: Marks) -> None:
     classes = reachable([type_], lambda parent: subjects(context, parent, "rdfs:subClassOf"))
     patterns = [f"?s a {class_}" for class_ in classes if isinstance(class_, NamedNode)]
-    if not sum(marks.add(mark, tables.iris(pattern)) for pattern in patterns for mark in (_CHOSEN, _TYPED)):
+    if not sum(marks.add(_CHOSEN, tables.iris(pattern)) for pattern in patterns):
         raise BadInput(f"Nothing in the store has the type {type_}.")
 
 
