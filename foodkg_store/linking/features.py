@@ -11,7 +11,7 @@ from foodkg_store.linking.index import TargetIndex
 from foodkg_store.linking.names.name import Role
 from foodkg_store.linking.queries import Queries, kinship
 from foodkg_store.linking.words import UNTREATED, uncoded
-from foodkg_store.numeric.exact import Rows
+from foodkg_store.numeric.exact import Rows, paired_products, reproducible_products
 from foodkg_store.numeric.joining import unit
 from foodkg_store.numeric.ragged import Multimap, best_of_groups, group_max, paired, spans
 from foodkg_store.vocabulary.labels import Kind
@@ -27,7 +27,6 @@ OTHER_INITIAL = 0.3
 VOUCHED = 0.55
 ANCESTOR_STEPS, VOTE_DECAY, VOTE_SHARPNESS = 4, 0.7, 3.0
 CONTEXT_STEPS, CONTEXT_LABELS = 3, 3
-PAIRS_PER_STEP = 1024
 SHORT_LIST = (10, 200)
 
 
@@ -219,8 +218,7 @@ def _word_likeness(
     spelled *= np.where(np.equal.outer(our_initials, their_initials).take(cells), 1, OTHER_INITIAL)
     known = implied = np.maximum(spelled**0.5, queries.kinship[:, used].toarray().take(cells))
     if meanings := queries.meanings:
-        # In double precision, since a product of matrices rounds differently from one batch to the next.
-        cosines = (queries.word_vectors.astype(float) @ index.word_vectors(meanings, used).T).take(cells)
+        cosines = reproducible_products(queries.word_vectors, index.word_vectors(meanings, used)).take(cells)
         implied = np.maximum(implied, _above(meanings.probe.above_chance(cosines), UNRELATED_MEANING))
     wider = kinship([stems[at] for at in used.tolist()], queries.words.numbers).T.toarray().take(cells)
     return spelled, known, implied, wider
@@ -270,11 +268,8 @@ def _of_texts(index: TargetIndex, queries: Queries, names: Rows, labels: Rows) -
     # A label from another list, with its code, yields to the vocabulary's own.
     columns["exact"][is_coded] /= 4
     if meanings := queries.meanings:
-        vectors = meanings.of(distinct)
-        for first in range(0, len(names), PAIRS_PER_STEP):
-            step = slice(first, first + PAIRS_PER_STEP)
-            cosines = np.vecdot(vectors[inverse[step]], queries.vectors[names[step]])
-            columns["meaning"][step] = meanings.probe.above_chance(cosines) * (cosines != 0)
+        cosines = paired_products(queries.vectors, names, meanings.of(distinct), inverse)
+        columns["meaning"][:] = meanings.probe.above_chance(cosines) * (cosines != 0)
         # Also for a label in a language that the encoder has not read.
         columns["meaning"][same_words & (columns["meaning"] == 0)] = 1
     return columns
@@ -283,6 +278,17 @@ def _of_texts(index: TargetIndex, queries: Queries, names: Rows, labels: Rows) -
 def _exactness(name: str, label: str) -> int:
     """2 if they differ only in case, 1 if also in accents or punctuation, and else 0."""
     return (plain(name) == plain(label)) + (len(set(folded([name, label]))) == 1)
+
+
+def _agreement(index: TargetIndex, pairs: Pairs, votes: NDArray[Any]) -> NDArray[Any]:
+    """The cosine of each candidate's place with the mean place of its name's candidates, weighted by their votes."""
+    agreement = np.zeros(len(votes))
+    # Concepts that were added since training have no place.
+    placed = np.flatnonzero(pairs.concepts < len(index.places))
+    names, concepts = pairs.names[placed], pairs.concepts[placed]
+    weights = csr_array((votes[placed].astype(np.float32), (names, concepts)), (pairs.names[-1] + 1, len(index.places)))
+    agreement[placed] = paired_products(unit(weights @ index.places), names, index.places, concepts)
+    return agreement
 
 
 def _of_hierarchy(index: TargetIndex, pairs: Pairs) -> Columns:
@@ -295,19 +301,8 @@ def _of_hierarchy(index: TargetIndex, pairs: Pairs) -> Columns:
     above = Multimap(pairs.names * len(index.iris) + pairs.concepts, np.arange(count)).first(keys, -1)
     below, above, distances = below[above >= 0], above[above >= 0], distances[above >= 0]
     by_ancestor = group_max(below, (features["name_spelled"] * features["label_spelled"])[above], count)
-    # Concepts that were added since training have no place.
-    placed = np.flatnonzero(pairs.concepts < len(index.places))
-    places = index.places[pairs.concepts[placed]]
-    if index.meanings and not len(index.places):
-        # Nothing was trained, as for `match`. The space of a flat list would be its labels' own.
-        placed, places = np.arange(count), index.meanings.of(pairs.labels)
-    owners, agreement = pairs.names[placed], np.zeros(count)
-    centres = unit(
-        csr_array((votes[placed], (owners, np.arange(len(placed)))), (pairs.names[-1] + 1, len(placed))) @ places
-    )
-    agreement[placed] = np.vecdot(places, centres[owners])
     return {
-        "agreement": agreement,
+        "agreement": _agreement(index, pairs, votes),
         "under_kin": group_max(below, features["kinship"][above], count),
         "votes_from_below": np.bincount(above, votes[below] * VOTE_DECAY**distances, count),
         "votes_from_above": np.bincount(below, votes[above], count),

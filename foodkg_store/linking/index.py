@@ -13,7 +13,7 @@ from foodkg_store.linking.names.background import background
 from foodkg_store.linking.words import Words
 from foodkg_store.numeric.encoder import Encoder
 from foodkg_store.numeric.exact import Matrix, Rows
-from foodkg_store.numeric.joining import unit
+from foodkg_store.numeric.joining import pooled, unit
 from foodkg_store.numeric.neighbours import NeighbourIndex
 from foodkg_store.numeric.ragged import Multimap
 from foodkg_store.numeric.trigrams import TrigramIndex
@@ -164,7 +164,12 @@ class TargetIndex:
         lexical = WordIndex.of(Words.of([]), nothing.rows, 0)
         none = np.empty(0, np.float32)
         empty = cls([], nothing, NO_HIERARCHY, languages, lexical, meanings, none, none[:, None], none > 0)
-        return empty.with_labels(labelled)
+        index = empty.with_labels(labelled)
+        if not index.meanings:
+            return index
+        # The trained space of a flat list would be that of its labels.
+        vectors, rows = index.meanings.of(np.arange(len(index.labels.rows))), index.labels.rows
+        return replace(index, places=pooled(vectors, rows, np.ones(len(rows)), len(index.iris)))
 
     def with_labels(self, labelled: Mapping[str, Sequence[Label]]) -> "TargetIndex":
         """With further labels, of its own concepts or of new ones."""

@@ -63,8 +63,8 @@ STATE_WORDS = {
 @cache
 def _states() -> dict[str, int]:
     english = {word: int(state) for state, words in STATE_WORDS.items() for word in words.split()}
-    entries = (entry for language in INFLECTIONS for entry in glossary(language).items())
-    return {word: english[meaning] for word, meaning in entries if meaning in english} | english
+    entries = (entry for language in INFLECTIONS for entry in glossary(language, frozenset(english)).items())
+    return {word: english[meaning] for word, meaning in entries} | english
 
 
 def uncoded(label: str) -> str:

@@ -15,6 +15,8 @@ PAIRS_PER_BLOCK = 256
 COPY_COST = 6
 # More than a matrix product and a row-by-row product of unit vectors differ by.
 ROUNDING = 1e-5
+# Whole numbers are exact in single precision up to 2**24, a little over the square of this.
+GRID = 4000
 
 
 def top_k(
@@ -42,6 +44,22 @@ def top_k(
             order = np.argsort(-scores, kind="stable")[:, :k]
             rows, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
     return (rows if among is None else among[rows].astype(np.intp)), scores
+
+
+def paired_products(left: Matrix, left_rows: NDArray[Any], right: Matrix, right_rows: NDArray[Any]) -> Matrix:
+    """The dot product of each pair of rows. They are copied out a few at a time, so that they stay in the cache."""
+    products = np.empty(len(left_rows), np.float32)
+    for first in range(0, len(products), PAIRS_PER_BLOCK):
+        span = slice(first, first + PAIRS_PER_BLOCK)
+        products[span] = np.vecdot(left.take(left_rows[span], 0), right.take(right_rows[span], 0))
+    return products
+
+
+def reproducible_products(left: Matrix, right: Matrix) -> Matrix:
+    """`left @ right.T` for unit vectors, to about four digits. None depends on the other rows, as no sum is rounded."""
+    products: Matrix = np.rint(left * GRID) @ np.rint(right * GRID).T
+    products /= GRID**2
+    return products
 
 
 def _block(
@@ -73,9 +91,6 @@ def _best(queries: Matrix, block: Matrix, chosen: NDArray[np.integer] | None, k:
     shortlisted = rough >= floor[:, None]
     shortlisted[slack == 0, k:] = False  # a query of zeros ties with everything
     asking, rows = np.divmod(np.flatnonzero(shortlisted), count)
-    scores = np.empty(len(rows), np.float32)
-    for first in range(0, len(rows), PAIRS_PER_BLOCK):
-        span = slice(first, first + PAIRS_PER_BLOCK)
-        scores[span] = np.vecdot(block[rows[span] if chosen is None else chosen[rows[span]]], queries[asking[span]])
+    scores = paired_products(queries, asking, block, rows if chosen is None else chosen[rows])
     best = np.lexsort((-scores, asking))[np.searchsorted(asking, np.arange(len(queries)))[:, None] + np.arange(k)]
     return rows[best], scores[best]

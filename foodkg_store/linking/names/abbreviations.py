@@ -4,11 +4,9 @@ A reading scores the logarithm of its word's chance, less a cost for each letter
 phrase of the vocabulary earn a bonus, so "INF FORM" is "infant formula" although "form" is a word.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from foodkg_store.linking.names.background import background
@@ -33,7 +31,7 @@ INITIALS_COST, TWO_LETTER_COST = 11.5, 2.0
 COMMON, RARITY_COST = -11.0, 0.6
 TYPO_COST, MIN_TYPO_LETTERS = 4.0, 6
 MAX_LETTERS, MAX_REAL_WORD_LETTERS = 14, 5
-MAX_SPELLINGS, MAX_TRIED, MAX_READINGS = 80_000, 60, 6
+MAX_READINGS = 6
 _NEVER_SHORT = NOTES | JOINERS | WITH | WITH_IN_FOODS | UNITS
 _INITIALS = {"".join(word[0] for word in phrase.split()): phrase for phrase in NOTE_PHRASES}
 
@@ -44,30 +42,40 @@ class Reading(NamedTuple):
     stems: tuple[str, ...]
 
 
-def _drop_cost(letter: str, before: str) -> float:
-    if letter in VOWELS:
-        return VOWEL_COST
-    return DOUBLE_COST if letter == before else GLIDE_COST if letter in "hw" else CONSONANT_COST
+@lru_cache(20_000)
+def _drop_costs(word: str) -> list[float]:
+    """At position i, the cost of leaving out the letters from the second to the one at i."""
+
+    def cost(before: str, letter: str) -> float:
+        if letter in VOWELS:
+            return VOWEL_COST
+        if letter == before:
+            return DOUBLE_COST
+        return GLIDE_COST if letter in "hw" else CONSONANT_COST
+
+    return list(accumulate(map(cost, word, word[1:]), initial=0))
 
 
-def shortening_cost(short: str, word: str) -> float:
-    """The cheapest way to leave letters out of the word, never its first, so that `short` remains."""
-    costs = [0.0] + [float("inf")] * (len(short) - 1)
-    best = float("inf")
-    for at in range(1, len(word) + 1):
-        rest = len(word) - at
-        best = min(best, costs[-1] + (CUT_COST + CUT_LETTER_COST * rest if rest else 0))
-        if rest:
-            letter, drop = word[at], _drop_cost(word[at], word[at - 1])
-            costs = [
-                min(cost + drop, costs[kept - 1] if kept and short[kept] == letter else float("inf"))
-                for kept, cost in enumerate(costs)
-            ]
-    return min(best, costs[-1])
+def _places(short: str, word: str) -> list[int] | None:
+    """Where the word first has the letters of `short` that follow the initial, in their order."""
+    places = [0]
+    for letter in short[1:]:
+        places.append(word.find(letter, places[-1] + 1))
+        if places[-1] < 0:
+            return None
+    return places[1:]
 
 
-def _consonants(word: str) -> list[str]:
-    return [letter for letter, _ in groupby(word) if letter not in VOWELS]
+def _shortening_cost(word: str, kept: list[int]) -> float:
+    """The end is cut off after the last kept letter, unless that can be the word's last at less cost."""
+    costs, end = _drop_costs(word), len(word) - 1
+    saved = sum(costs[at] - costs[at - 1] for at in kept[:-1])
+    cut = costs[kept[-1] - 1] + CUT_COST + CUT_LETTER_COST * (end - kept[-1])
+    return (min(cut, costs[end - 1]) if word[kept[-1]] == word[end] else cut) - saved
+
+
+def _consonants(word: str) -> str:
+    return "".join([letter for letter, _ in groupby(word) if letter not in VOWELS])
 
 
 def _less_a_letter(word: str) -> set[str]:
@@ -77,16 +85,9 @@ def _less_a_letter(word: str) -> set[str]:
 class Expander:
     def __init__(self, dictionary: Dictionary) -> None:
         self.dictionary = dictionary
-        by_initial: defaultdict[str, list[str]] = defaultdict(list)
-        for word in islice(filter(str.isalpha, dictionary.spellings), MAX_SPELLINGS):
-            by_initial[word[0]].append(word)
-        self._by_initial = {initial: "\n" + "\n".join(words) for initial, words in by_initial.items()}
-        foods = [word for word, stem in dictionary.spellings.items() if stem in background().foods]
-        self._foods = {dictionary.stem(word): word for word in reversed(foods)}
-        self._foods_less_a_letter: dict[str, list[str]] = {}
-        for word in foods:
-            for rest in _less_a_letter(word):
-                self._foods_less_a_letter.setdefault(rest, []).append(word)
+        self._foods_by_consonants: dict[str, list[str]] = {}
+        for food in dictionary.foods:
+            self._foods_by_consonants.setdefault(_consonants(food), []).append(food)
         self.readings = lru_cache(100_000)(self._readings)
 
     def as_written(self, words: Sequence[str], score: float = 0) -> Reading:
@@ -136,22 +137,24 @@ class Expander:
         return [reading for reading in found[:MAX_READINGS] if reading.score > found[0].score - PHRASE_BONUS]
 
     def _longer_words(self, short: str, is_real: bool, cost: float) -> list[Reading]:
-        # A real word is taken only for the start of a longer one.
-        letters = short if is_real else short[0] + "".join(f"[^\n{letter}]*+{letter}" for letter in short[1:])
+        dictionary, own_stem = self.dictionary, self.dictionary.stem(short)
         found: dict[str, Reading] = {}
         best = float("-inf")
-        for match in islice(re.finditer(f"\n({letters}.*)", self._by_initial.get(short[0], "")), MAX_TRIED):
-            word, stem = match[1], self.dictionary.stem(match[1])
+        for word in dictionary.with_letters_of(short):
+            stem = dictionary.spellings[word]
+            prior = dictionary.priors[stem]
+            score = prior - RARITY_COST * max(COMMON - prior, 0) - cost
+            # The likeliest come first, so no further reading could be kept.
+            if score < best - PHRASE_BONUS:
+                break
+            # A real word is taken only for the start of a longer one.
+            if (is_real and not word.startswith(short)) or not (kept := _places(short, word)):
+                continue
             # Nobody cuts off one last consonant: "feta" is not "fetal".
             if word[:-1] == short and word[-1] not in VOWELS and short[-1] in VOWELS:
                 continue
-            if len(word) > len(short) and stem != self.dictionary.stem(short) and not VOWELS.isdisjoint(word):
-                prior = self.dictionary.priors[stem]
-                score = prior - RARITY_COST * max(COMMON - prior, 0) - cost
-                # Such a reading could not be kept, whatever its letters cost.
-                if score < best - PHRASE_BONUS:
-                    continue
-                score -= shortening_cost(short, word)
+            if len(word) > len(short) and stem != own_stem and not VOWELS.isdisjoint(word):
+                score -= _shortening_cost(word, kept)
                 if not word.startswith(short) and not word.endswith(short[-1]) and not stem.endswith(short[-1]):
                     score -= CUT_AND_DROP_COST
                 if stem not in found or score > found[stem].score:
@@ -162,15 +165,16 @@ class Expander:
         """WordNet lists some clipped words beside their full forms: "choc", "mayo"."""
         near = (kin.stem.split()[0] for kin in background().relatives(stem, as_food=True) if kin.steps <= 1)
         full = next((other for other in near if other.startswith(word) and len(other) > len(word) + 3), None)
-        return self._foods.get(full or "")
+        foods = self.dictionary.foods
+        return next((food for food in foods if self.dictionary.spellings[food] == full), None) if full else None
 
     def _mistyped_foods(self, word: str) -> list[Reading]:
         """One letter more, less or other, never the first."""
         if len(word) < MIN_TYPO_LETTERS:
             return []
-        foods = sorted({food for rest in _less_a_letter(word) for food in self._foods_less_a_letter.get(rest, ())})
         # A consonant more or less makes another word ("masala", "marsala"), unless it is a double one.
-        foods = [food for food in foods if _consonants(food) == _consonants(word)]
+        alike = self._foods_by_consonants.get(_consonants(word), ())
+        foods = sorted(food for food in alike if _less_a_letter(food) & _less_a_letter(word))
         return [
             self.as_written([food], self.dictionary.priors[self.dictionary.stem(food)] - TYPO_COST) for food in foods
         ]

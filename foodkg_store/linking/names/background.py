@@ -1,9 +1,9 @@
 """What is known of foods whatever the vocabulary: the part of WordNet that ships as the starter vocabulary."""
 
 import gzip
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import pyoxigraph as ox
@@ -20,6 +20,7 @@ FRUITS = {SYNSET.format("13134947")}
 # Further up, or with more than so many kinds under it, everything is "foodstuff" or "vertebrate".
 MAX_STEPS, MAX_KIND_SIZE = 3, 330
 MAX_NOUN_WORDS = 3
+MAX_REMEMBERED = 50_000
 
 
 class Relative(NamedTuple):
@@ -44,7 +45,10 @@ class Background:
         for child, parents in self._parents.items():
             for parent in parents:
                 self._children[parent].append(child)
-        self._above: dict[str, set[str]] = {}
+        # Names share their words, so each of these is asked the same many times.
+        self._under = cache(self._descendants)
+        self.relatives = lru_cache(MAX_REMEMBERED)(self._relatives)
+        self.called = lru_cache(MAX_REMEMBERED)(self._called)
         self._senses: dict[str, list[str]] = {}
         self._names: defaultdict[str, list[str]] = defaultdict(list)
         self.texts = [text for _, text in labelled]
@@ -52,12 +56,12 @@ class Background:
         for (synset, _), stem in zip(labelled, stems, strict=True):
             self._senses.setdefault(stem, []).append(synset)
             self._names[synset].append(stem)
-        self._edible = self._under(FOODS)
-        self._sizes = Counter(above for synset in self._names for above in self._ancestors(synset))
+        self._edible = set().union(*map(self._under, FOODS))
         self.food_texts = [text for synset, text in labelled if synset in self._edible]
         self.foods = {stem for synset in self._edible for stem in self._names[synset] if len(stem) > 2}
         living, fruits = (
-            {stem for one in self._under(roots) for stem in self._names[one]} for roots in (ORGANISMS, FRUITS)
+            {stem for root in roots for one in self._under(root) for stem in self._names[one]}
+            for roots in (ORGANISMS, FRUITS)
         )
         self.sources = living | fruits
         # Those that never name a food: "tree", "bird".
@@ -65,29 +69,24 @@ class Background:
         self.others = {stem for synset in self._names.keys() - self._edible for stem in self._names[synset]}
         # How each stem is written.
         self.written = {stem: text.lower() for stem, text in zip(stems, self.texts, strict=True)}
-        self._relatives: dict[tuple[str, bool], list[Relative]] = {}
 
     def __contains__(self, stem: str) -> bool:
         return stem in self._senses
 
-    def relatives(self, stem: str, as_food: bool) -> list[Relative]:
+    def _relatives(self, stem: str, as_food: bool) -> list[Relative]:
         """Its other names, and those of the kinds that it belongs to, nearest first."""
-        if stem not in self._senses:
-            return []
-        if (stem, as_food) not in self._relatives:
-            level = self._senses[stem]
-            if as_food and stem in self.foods:
-                level = [synset for synset in level if synset in self._edible]
-            steps = {stem: 0}
-            for step in range(MAX_STEPS + 1):
-                for synset in level:
-                    for name in self._names[synset]:
-                        steps.setdefault(name, step)
-                level = [up for synset in level for up in self._parents[synset] if self._sizes[up] <= MAX_KIND_SIZE]
-            self._relatives[stem, as_food] = [Relative(*item) for item in steps.items()][1:]
-        return self._relatives[stem, as_food]
+        level = self._senses.get(stem, [])
+        if as_food and stem in self.foods:
+            level = [synset for synset in level if synset in self._edible]
+        steps = {stem: 0}
+        for step in range(MAX_STEPS + 1):
+            for synset in level:
+                for name in self._names[synset]:
+                    steps.setdefault(name, step)
+            level = [up for synset in level for up in self._parents[synset] if len(self._under(up)) <= MAX_KIND_SIZE]
+        return [Relative(*item) for item in steps.items()][1:]
 
-    def called(self, stem: str) -> list[str]:
+    def _called(self, stem: str) -> list[str]:
         """The nouns in the names of this food's kinds: a "water biscuit" is a cracker, so crackers may be biscuits."""
         kinds = (kind for synset in self._senses.get(stem, ()) for kind in self._children[synset])
         names = (name for kind in kinds if kind in self._edible for name in self._names[kind] if " " in name)
@@ -97,7 +96,7 @@ class Background:
         """In any sense, however far up."""
         if stem not in self._senses or wider not in self._senses:
             return False
-        return any(up != one and up in self._ancestors(one) for one in self._senses[stem] for up in self._senses[wider])
+        return any(up != one and one in self._under(up) for one in self._senses[stem] for up in self._senses[wider])
 
     def noun(self, stems: Sequence[str]) -> str:
         """The longest known phrase that these stems end in, or else the last of them."""
@@ -106,14 +105,9 @@ class Background:
                 return ending
         return stems[-1] if stems else ""
 
-    def _under(self, roots: set[str]) -> set[str]:
-        return {synset for synset in self._names if not roots.isdisjoint(self._ancestors(synset))}
-
-    def _ancestors(self, synset: str) -> set[str]:
+    def _descendants(self, synset: str) -> set[str]:
         """Itself included."""
-        if synset not in self._above:
-            self._above[synset] = {synset}.union(*map(self._ancestors, self._parents[synset]))
-        return self._above[synset]
+        return {synset}.union(*map(self._under, self._children[synset]))
 
 
 @cache

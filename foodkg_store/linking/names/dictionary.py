@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -26,6 +26,7 @@ from foodkg_store.vocabulary.spelling import folded, stemmed
 SHARES = {"vocabulary": 0.2, "foods": 0.3, "background": 0.03, "notes": 0.25, "negated": 0.03, "general": 0.2}
 # Zipf's law, with the few commonest words damped: they are rare in names.
 ZIPF_SCALE, ZIPF_OFFSET = 0.1, 200
+MAX_FULL_WORDS = 80_000
 
 
 def general_words(tokenizer: Path) -> list[str]:
@@ -38,6 +39,12 @@ def general_words(tokenizer: Path) -> list[str]:
 @lru_cache(200_000)
 def _stem(word: str) -> str:
     return stemmed([word])[0].replace(" ", "")
+
+
+def _letter_set(word: str) -> int:
+    """A bit for the initial, and one of 26 others for each letter after it."""
+    initial, *rest = (ord(letter) - ord("a") for letter in word)
+    return (1 << 26 + initial) + sum(1 << letter for letter in set(rest))
 
 
 def _hashes(texts: Iterable[str]) -> NDArray[np.uint64]:
@@ -56,6 +63,10 @@ class Dictionary:
     spellings: dict[str, str]
     # For each stem, the logarithm of the chance of its word, singular or plural.
     priors: dict[str, float]
+    foods: list[str]
+    # The words that an abbreviation may stand for, those of the likeliest stems first, and their `_letter_set`.
+    full_words: list[str]
+    letter_sets: NDArray[np.int64]
     # Sorted hashes, which workers share: of the stems in labels, of those that follow each other, and of labels.
     own_words: NDArray[np.uint64]
     pairs: NDArray[np.uint64]
@@ -84,9 +95,14 @@ class Dictionary:
         for word, stem in spellings.items():
             by_stem[stem] = by_stem.get(stem, 0) + chances[word]
         own, others = stemmed(labels), stemmed(foreign)
+        full = [word for word in words if word.isascii() and word.isalpha()][:MAX_FULL_WORDS]
+        full.sort(key=lambda word: -by_stem[spellings[word]])
         return cls(
             spellings,
             {stem: math.log(chance) for stem, chance in by_stem.items()},
+            [word for word, stem in spellings.items() if stem in known.foods],
+            full,
+            np.array([_letter_set(word) for word in full], np.int64),
             _hashes({word for text in own + others for word in text.split()}),
             _hashes(" ".join(pair) for text in own + stemmed(known.texts) for pair in pairwise(text.split())),
             _hashes(own + others),
@@ -94,6 +110,11 @@ class Dictionary:
 
     def stem(self, word: str) -> str:
         return self.spellings.get(word) or _stem(word)
+
+    def with_letters_of(self, short: str) -> Iterator[str]:
+        """The full words that have its initial and, in any order, its other letters."""
+        wanted = _letter_set(short)
+        return map(self.full_words.__getitem__, np.flatnonzero(self.letter_sets & wanted == wanted).tolist())
 
     def is_own(self, stem: str) -> bool:
         """The words of labels stand as they are written."""

@@ -26,12 +26,13 @@ _WORDS = re.compile(r"[^\W\d_]+(?:[ '\u2019-]+[^\W\d_]+)*")
 
 
 @cache
-def glossary(language: str) -> dict[str, str]:
-    """The English for each form of a word or phrase, with its accents and without."""
+def glossary(language: str, only: frozenset[str] | None = None) -> dict[str, str]:
+    """The English for each form of a word or phrase, with its accents and without. `only` holds English words."""
     if language not in INFLECTIONS:
         return {}
     column = 1 + list(INFLECTIONS).index(language)
     rows = [line.split("|") for line in GLOSSARY.read_text("utf-8").splitlines() if not line.startswith("#")]
+    rows = [row for row in rows if only is None or row[0] in only]
     listed = {" ".join(_split(word)): row[0] for row in rows for word in row[column].split(",") if word}
     forms = {form: english for word, english in listed.items() for form in _inflected(word, language)} | listed
     return dict(zip(folded(list(forms)), forms.values(), strict=True)) | forms

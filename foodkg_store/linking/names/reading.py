@@ -27,7 +27,7 @@ from foodkg_store.vocabulary.spelling import stemmed
 # A name's head comes early, and what follows this is not read.
 MAX_NAME_CHARACTERS = 400
 MAX_UNGUESSED_LETTERS = 4
-DICTIONARY = "link_dictionary"
+DICTIONARY = "link_words"
 # About 20 MB. Each step of an enrichment asks for the same names.
 MAX_REMEMBERED = 10_000
 _LETTER = r"[^\s\x00-/:-@\[-`{-\xbf\xd7\u2000-\u206f\u3000-\u3003\ufeff\uff0c]"
