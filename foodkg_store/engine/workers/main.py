@@ -1,6 +1,7 @@
 """The worker process. It runs one job at a time, and ends with its parent."""
 
 import faulthandler
+import gc
 import os
 import select
 import socket
@@ -21,6 +22,10 @@ from foodkg_store.engine.workers.session import Session
 STACK_BYTES = 256 << 20
 IDLE_REFRESH_MILLISECONDS = 2000
 PROGRESS_SECONDS = 0.1
+# A batch makes many small objects and few cycles. At Python's default of 700, collecting takes a tenth of its time.
+OBJECTS_PER_COLLECTION = 50_000
+# A thread that returns from NumPy waits this long for one that runs Python. The default is 5 ms.
+SWITCH_SECONDS = 0.0002
 
 
 def _forwarder(channel: Channel) -> progress.Listener:
@@ -87,6 +92,8 @@ def _release_replaced(session: Session) -> None:
 def main() -> None:
     end_with(int(sys.argv[2]))
     sys.setrecursionlimit(10_000)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     threading.stack_size(STACK_BYTES)
     thread = threading.Thread(target=_serve, args=(Channel(socket.socket(fileno=int(sys.argv[1]))), int(sys.argv[3])))
     thread.start()
