@@ -9,10 +9,10 @@ from foodkg_store.numeric.exact import Rows
 from foodkg_store.numeric.joining import unit
 from foodkg_store.numeric.ragged import best_of_rows, paired
 
-BY_PHRASE, BY_WORDS, BY_HEAD_WORD, BY_MEANING, BY_HEAD_MEANING = 12, 24, 6, 14, 8
+BY_PHRASE, BY_WORDS, BY_HEAD_WORD, BY_MEANING, BY_HEAD_MEANING = 12, 16, 6, 14, 8
 SPELLINGS, MIN_SPELLING, KIN_WEIGHT = 6, 0.35, 0.4
 # The best few of each way bring their parents, and every concept its best labels.
-WITH_PARENTS, MAX_PARENTS, OWN_LABELS = 4, 2, 2
+WITH_PARENTS, MAX_PARENTS, OWN_LABELS = 4, 2, 1
 # How far the search for a food's head leans towards foods.
 FOOD_BIAS = 0.8
 MAX_LABELS_FOR_LONG_NAMES = 10_000
@@ -26,10 +26,10 @@ def candidates(index: TargetIndex, queries: Queries, suggested: tuple[Rows, Rows
     phrases = np.r_[queries.keys, words.keys, queries.kin_keys, compounds]
     asking, by_phrase = index.lexical.by_key.find(phrases, BY_PHRASE)
     askers = np.r_[everyone, everyone, queries.kin_owners, words.owners[joined]][asking]
-    spellings = queries.spellings.multiply(queries.spellings > MIN_SPELLING).multiply(
-        np.diff(index.postings.indptr) > 0
-    )
-    similar = best_of_rows(spellings.tocsr(), SPELLINGS).power(2).maximum(KIN_WEIGHT * queries.kinship)
+    spellings = queries.spellings.copy()
+    spellings.data *= (spellings.data > MIN_SPELLING) & (np.diff(index.postings.indptr) > 0)[spellings.indices]
+    spellings.eliminate_zeros()
+    similar = best_of_rows(spellings, SPELLINGS).power(2).maximum(KIN_WEIGHT * queries.kinship)
     leading = queries.weights * (queries.is_head | (words.positions == 0))
     by_words = best_of_rows(queries.bags(queries.weights) @ similar @ index.postings, BY_WORDS)
     by_head = best_of_rows(queries.bags(leading) @ similar @ index.postings, BY_HEAD_WORD)
@@ -41,8 +41,11 @@ def candidates(index: TargetIndex, queries: Queries, suggested: tuple[Rows, Rows
         is_searched = queries.is_short | (len(index.is_offered) < MAX_LABELS_FOR_LONG_NAMES)
         searched = np.flatnonzero(is_searched)
         nearest = index.nearest(unit(queries.vectors + lean / 2)[searched], BY_MEANING)
-        heads, inverse = np.unique(unit(queries.head_vectors + lean).round(4), axis=0, return_inverse=True)
-        found += [_pairs(searched, nearest), _pairs(everyone, index.nearest(heads, BY_HEAD_MEANING)[inverse])]
+        heads = unit(queries.head_vectors + lean).round(4)
+        # Rows as single values, which sort far faster.
+        as_bytes = heads.view(f"V{heads[0].nbytes}").ravel()
+        _, firsts, inverse = np.unique(as_bytes, return_index=True, return_inverse=True)
+        found += [_pairs(searched, nearest), _pairs(everyone, index.nearest(heads[firsts], BY_HEAD_MEANING)[inverse])]
         best.append(_pairs(searched, nearest[:, :WITH_PARENTS]))
 
     names, labels = np.hstack(found).astype(np.int64)

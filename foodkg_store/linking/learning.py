@@ -43,7 +43,7 @@ def evidence_for(linker: Linker, cases: Sequence[Case]) -> tuple[Pairs, NDArray[
     blocks = list(linker.evidence([case.text for case in cases], [case.hidden for case in cases]))
     if not blocks:
         return None
-    pairs = Pairs.joined([pairs._replace(names=np.array(positions)[pairs.names]) for positions, _, pairs in blocks])
+    pairs = Pairs.joined(blocks)
     found = zip(pairs.names.tolist(), pairs.concepts.tolist(), strict=True)
     return pairs, np.array([concept in cases[name].right for name, concept in found])
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from foodkg_store.linking.ranker import Floats, Ranker, shipped_ranker
 from foodkg_store.linking.scoring import Column, probabilities
 from foodkg_store.linking.words import phrase_keys
 from foodkg_store.numeric.ragged import best_of_groups, paired
+from foodkg_store.numeric.threads import one_blas_thread, run_jobs
 from foodkg_store.vocabulary.labels import Kind
 
 # From here on, about nine links in ten are right.
@@ -48,13 +50,6 @@ class Link(NamedTuple):
     closeness: Closeness
 
 
-class Block(NamedTuple):
-    # For each of its names, the position among all that were given.
-    positions: list[int]
-    queries: Queries
-    pairs: Pairs
-
-
 @dataclass(frozen=True, eq=False)
 class Linker:
     index: TargetIndex
@@ -77,15 +72,20 @@ class Linker:
         # Sorted names share their words, which a block looks up once.
         ordered = sorted(texts, key=str)
         found: dict[Literal, list[Link]] = {text: [] for text in ordered}
-        for positions, queries, pairs in self.evidence(ordered):
-            pairs = self._without_refused(queries, pairs)
-            if len(pairs.names):
+
+        def link_block(block: tuple[str, list[int]]) -> None:
+            language, positions = block
+            queries = Queries(self.index, self.reader, [ordered[at].value for at in positions], language)
+            if (pairs := self._pairs(queries)) and len((pairs := self._without_refused(queries, pairs)).names):
                 scores = probabilities(self.ranker, pairs, Column(column, self.index.places))
                 best = best_of_groups(pairs.names, scores, k)
-                for name, link in zip(
-                    pairs.names[best], self._links(queries, pairs.at(best), scores[best]), strict=True
-                ):
+                links = self._links(queries, pairs.at(best), scores[best])
+                for name, link in zip(pairs.names[best].tolist(), links, strict=True):
                     found[ordered[positions[name]]].append(link)
+
+        blocks = list(self._blocks(ordered))
+        with one_blas_thread() if len(blocks) > 1 else nullcontext():
+            run_jobs(link_block, blocks, None)
         return [found[text] for text in texts]
 
     def concepts_of(self, column: Sequence[Literal]) -> list[int]:
@@ -94,20 +94,23 @@ class Linker:
         rows = {self.index.rows[link.concept.value] for link in sure}
         return sorted(row for row in rows if row < len(self.index.places))
 
-    def evidence(self, texts: Sequence[Literal], hidden: Sequence[Sequence[int]] = ()) -> Iterator[Block]:
-        """To learn from names, give `hidden`: each then does without those labels, and without its own decision."""
+    def evidence(self, texts: Sequence[Literal], hidden: Sequence[Sequence[int]]) -> Iterator[Pairs]:
+        """To learn from: each name does without its hidden labels, and without its own decision."""
+        for language, positions in self._blocks(texts):
+            queries = Queries(self.index, self.reader, [texts[at].value for at in positions], language)
+            if pairs := self._pairs(queries, [hidden[at] for at in positions]):
+                yield pairs._replace(names=np.array(positions)[pairs.names])
+
+    def _blocks(self, texts: Sequence[Literal]) -> Iterator[tuple[str, list[int]]]:
+        """A language, and the positions of some texts in it."""
         by_language = defaultdict(list)
         for at, text in enumerate(texts):
             by_language[language_of(text, self.index, self.reader)].append(at)
-        for language, every in by_language.items():
-            for first in range(0, len(every), NAMES_PER_BLOCK):
-                positions = every[first : first + NAMES_PER_BLOCK]
-                queries = Queries(self.index, self.reader, [texts[at].value for at in positions], language)
-                pairs = self._pairs(queries, [hidden[at] for at in positions] if hidden else [])
-                if pairs:
-                    yield Block(positions, queries, pairs)
+        for language, positions in by_language.items():
+            for first in range(0, len(positions), NAMES_PER_BLOCK):
+                yield language, positions[first : first + NAMES_PER_BLOCK]
 
-    def _pairs(self, queries: Queries, hidden: Sequence[Sequence[int]]) -> Pairs | None:
+    def _pairs(self, queries: Queries, hidden: Sequence[Sequence[int]] = ()) -> Pairs | None:
         precedents, suggested = self.precedents, (np.empty(0, np.intp), np.empty(0, np.intp))
         if precedents:
             near, own = precedents.neighbours(queries.texts)

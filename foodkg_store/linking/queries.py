@@ -27,7 +27,7 @@ POSITION_DECAY, PART_DECAY = 0.7, 0.5
 # How near a WordNet synonym is, a kind, a kind of that, and so on.
 KINSHIP = (1.0, 0.8, 0.6, 0.45)
 # A longer name is the sum of its words' vectors, which ranks as well and costs a fraction.
-MAX_ENCODED_WORDS = 4
+MAX_ENCODED_WORDS = 3
 MIN_PARTICIPLE_LETTERS = 6
 
 

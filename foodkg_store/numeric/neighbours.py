@@ -1,7 +1,7 @@
-"""The nearest rows of a matrix of unit vectors, by cosine: from Annoy where that pays, and otherwise by an exact scan.
+"""The nearest rows of a matrix of unit vectors, by cosine: from Annoy where that pays, and otherwise by a scan.
 
-Annoy searches the leading principal components. Its trees part many near rows, so there is one refinement: each row's
-neighbours are stored, and those of the best candidates become candidates too. The full vectors then rank them all.
+Candidates are found in the leading principal components, and the full vectors rank them. Annoy's trees part many near
+rows, so there is one refinement: each row's neighbours are stored, and those of the best candidates become candidates.
 """
 
 import json
@@ -14,7 +14,7 @@ import xxhash
 from annoy import AnnoyIndex
 from numpy.typing import NDArray
 
-from foodkg_store.numeric.exact import Matrix, Rows, top_k
+from foodkg_store.numeric.exact import Matrix, Rows, paired_products, reproducible_products, top_k
 from foodkg_store.numeric.joining import is_placed, unit
 from foodkg_store.numeric.pca import principal_components
 from foodkg_store.numeric.threads import run_jobs, thread_count
@@ -29,6 +29,8 @@ MIN_SCOPE_SHARE = 0.75
 SAME = 0.9999
 
 TREES, COMPONENTS, COMPONENT_SAMPLE = 32, 128, 8192
+# A scan has no refinement, so it reads more components, and gives this many candidates.
+SCANNED_COMPONENTS, SHORTLIST = 160, 64
 STORED_NEIGHBOURS, ROWS_PER_JOB = 24, 1024
 # An *effort* is the number of candidates that Annoy gives. It inspects this many rows for each.
 INSPECTED_PER_CANDIDATE = 32
@@ -55,42 +57,64 @@ class Calibration(NamedTuple):
 
 
 class NeighbourIndex:
-    """Scans its vectors, unless `build` or `load` gave it trees."""
+    """Scans its vectors exactly, unless `build` or `load` gave it trees or components to scan."""
 
     def __init__(self, vectors: Matrix) -> None:
         self._vectors = vectors
+        self._projection: Matrix = vectors[:0]
+        self._components: Matrix | None = None
         self.calibration = Calibration()
 
     @classmethod
     def build(cls, vectors: Matrix, seed: int = 0, threads: int | None = None, for_batches: bool = False) -> Self:
         index = cls(np.ascontiguousarray(vectors, np.float32))
-        if len(vectors) >= (MIN_ROWS_FOR_BATCHES if for_batches else MIN_ROWS):
-            random = np.random.default_rng(seed)
+        if len(vectors) < MIN_ROWS:
+            return index
+        random = np.random.default_rng(seed)
+        sample = index._vectors[random.permutation(len(vectors))[:COMPONENT_SAMPLE]]
+        is_scanned = for_batches and len(vectors) < MIN_ROWS_FOR_BATCHES
+        axes = principal_components(sample, SCANNED_COMPONENTS if is_scanned else COMPONENTS).axes
+        index._projection = np.ascontiguousarray(axes.T)
+        rows, unrelated = index._vectors[random.choice(len(vectors), (2, CALIBRATION_QUERIES))]
+        others = unit(rows + DISPLACEMENT * unrelated)
+        if is_scanned:
+            components = index._vectors @ axes
+            _, cosines = index._from_components(components, others, CALIBRATION_K)
+            if np.mean(cosines >= index._floors(others)[:, None]) >= OTHER_RECALL:
+                index._components = components
+        else:
             index._build_trees(random, threads)
             index._store_neighbours(threads)
-            rows, unrelated = index._vectors[random.choice(len(vectors), (2, CALIBRATION_QUERIES))]
-            for_others = index._least_effort(unit(rows + DISPLACEMENT * unrelated), OTHER_RECALL)
+            for_others = index._least_effort(others, OTHER_RECALL)
             index.calibration = Calibration(*index._least_effort(rows, ROW_RECALL), *for_others)
         return index
 
     def save(self, folder: Path) -> None:
-        if self.calibration.row_effort:
-            folder.mkdir()
+        if self._components is None and not self.calibration.row_effort:
+            return
+        folder.mkdir()
+        np.save(folder / "projection.npy", self._projection)
+        (folder / "calibration.json").write_text(json.dumps(self.calibration._asdict()))
+        if self._components is None:
             self._trees.save(str(folder / "trees.annoy"))
-            np.save(folder / "projection.npy", self._projection)
             np.save(folder / "neighbours.npy", self._neighbours)
-            (folder / "calibration.json").write_text(json.dumps(self.calibration._asdict()))
+        else:
+            np.save(folder / "components.npy", self._components)
 
     @classmethod
     def load(cls, vectors: Matrix, folder: Path) -> Self:
         """Its files are mapped, so that processes share them."""
         index = cls(vectors)
-        if folder.is_dir():
-            index.calibration = Calibration(**json.loads((folder / "calibration.json").read_bytes()))
-            index._projection = np.load(folder / "projection.npy")
+        if not folder.is_dir():
+            return index
+        index.calibration = Calibration(**json.loads((folder / "calibration.json").read_bytes()))
+        index._projection = np.load(folder / "projection.npy")
+        if index.calibration.row_effort:
             index._neighbours = np.asarray(np.load(folder / "neighbours.npy", mmap_mode="r"))
             index._trees = AnnoyIndex(len(index._projection), "angular")
             index._trees.load(str(folder / "trees.annoy"))
+        else:
+            index._components = np.asarray(np.load(folder / "components.npy", mmap_mode="r"))
         return index
 
     def search(self, queries: Matrix, k: int, among: NDArray[np.integer] | None = None) -> tuple[Rows, Matrix]:
@@ -101,6 +125,8 @@ class NeighbourIndex:
         """
         queries = np.ascontiguousarray(queries, np.float32)
         is_narrow = among is not None and len(among) < MIN_SCOPE_SHARE * len(self._vectors)
+        if self._components is not None and not is_narrow and 0 < k <= DEPTH:
+            return self._from_components(self._components, queries, k, among)
         if not self.calibration.row_effort or is_narrow or k < 1:
             return top_k(queries, self._vectors, k, among)
         k = min(k, len(self._vectors if among is None else among))
@@ -118,6 +144,15 @@ class NeighbourIndex:
         if to_scan:
             rows[to_scan], cosines[to_scan] = top_k(queries[to_scan], self._vectors, k, among)
         return rows, cosines
+
+    def _from_components(
+        self, components: Matrix, queries: Matrix, k: int, among: NDArray[np.integer] | None = None
+    ) -> tuple[Rows, Matrix]:
+        rows = np.sort(top_k(reproducible_products(queries, self._projection), components, SHORTLIST, among)[0])
+        asking = np.repeat(np.arange(len(rows)), rows.shape[1])
+        cosines = paired_products(queries, asking, self._vectors, rows.ravel()).reshape(rows.shape)
+        best = np.argsort(-cosines, kind="stable")[:, :k]
+        return np.take_along_axis(rows, best, 1), np.take_along_axis(cosines, best, 1)
 
     def _approximate(self, query: Matrix, k: int) -> tuple[Rows, Matrix]:
         """No rows for a query that no effort serves, or for one of zeros, which ties with everything."""
@@ -155,8 +190,6 @@ class NeighbourIndex:
         return values
 
     def _build_trees(self, random: np.random.Generator, threads: int | None) -> None:
-        sample = self._vectors[random.permutation(len(self._vectors))[:COMPONENT_SAMPLE]]
-        self._projection = np.ascontiguousarray(principal_components(sample, COMPONENTS).axes.T)
         self._trees = AnnoyIndex(len(self._projection), "angular")
         self._trees.set_seed(int(random.integers(1, 2**31)))
         for row, vector in enumerate(self._vectors):
@@ -176,11 +209,14 @@ class NeighbourIndex:
 
         run_jobs(store, range(0, count, ROWS_PER_JOB), threads)
 
+    def _floors(self, queries: Matrix) -> Matrix:
+        """The least cosine of each query's true answers. Rows are not compared, since any of several ties is right."""
+        return top_k(queries, self._vectors, CALIBRATION_K)[1][:, -1]
+
     def _least_effort(self, queries: Matrix, wanted: float) -> tuple[int | None, float]:
         """The first that has the wanted recall and is quicker than a scan, and its recall."""
         queries = queries[is_placed(queries)]
-        # Cosines are compared rather than rows, because any of several tied rows is right.
-        floors = top_k(queries, self._vectors, CALIBRATION_K)[1][:, -1]
+        floors = self._floors(queries)
         for effort in EFFORTS:
             if not self._beats_scan(effort) or not len(queries):
                 break

@@ -84,6 +84,17 @@ def test_equal_vectors_come_in_row_order(index, vectors, k):
     assert len(set(scores[0])) == 1
 
 
+def test_a_scan_of_the_leading_components_answers_alike_alone_and_in_a_batch(vectors, queries, tmp_path, monkeypatch):
+    monkeypatch.setattr(neighbours, "SCANNED_COMPONENTS", 16)
+    NeighbourIndex.build(vectors, for_batches=True).save(tmp_path / "index")
+    assert (tmp_path / "index" / "components.npy").exists()
+    index, most = NeighbourIndex.load(vectors, tmp_path / "index"), np.arange(1000, COUNT)
+    assert min(recall(index, vectors, queries), recall(index, vectors, queries, most)) >= 0.98
+    assert np.isin(index.search(queries, 10, most)[0], most).all()
+    alone = [index.search(query[None], 3)[0][0] for query in queries]
+    assert np.array_equal(alone, index.search(queries, DEPTH)[0][:, :3])
+
+
 def test_nothing_asked_and_nothing_offered(index, vectors):
     assert index.search(vectors[:0], 3)[0].shape == (0, 3)
     assert index.search(vectors[:2], 3, np.empty(0, int))[0].shape == (2, 0)
@@ -91,9 +102,10 @@ def test_nothing_asked_and_nothing_offered(index, vectors):
 
 
 @pytest.mark.parametrize(("count", "dimensions"), [(4, 8), (5000, 3), (5000, 400)])
-def test_few_rows_few_dimensions_and_no_structure(count, dimensions):
+@pytest.mark.parametrize("for_batches", [False, True])
+def test_few_rows_few_dimensions_and_no_structure(count, dimensions, for_batches):
     vectors = unit(np.random.default_rng(0).normal(size=(count, dimensions)))
-    assert recall(NeighbourIndex.build(vectors), vectors, vectors[:200]) >= 0.98
+    assert recall(NeighbourIndex.build(vectors, for_batches=for_batches), vectors, vectors[:200]) >= 0.98
 
 
 def test_rows_that_are_all_the_same():

@@ -6,7 +6,7 @@ phrase of the vocabulary earn a bonus, so "INF FORM" is "infant formula" althoug
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 from typing import NamedTuple
 
 from foodkg_store.linking.names.background import background
@@ -31,7 +31,7 @@ INITIALS_COST, TWO_LETTER_COST = 11.5, 2.0
 COMMON, RARITY_COST = -11.0, 0.6
 TYPO_COST, MIN_TYPO_LETTERS = 4.0, 6
 MAX_LETTERS, MAX_REAL_WORD_LETTERS = 14, 5
-MAX_READINGS = 6
+MAX_TRIED, MAX_READINGS = 60, 6
 _NEVER_SHORT = NOTES | JOINERS | WITH | WITH_IN_FOODS | UNITS
 _INITIALS = {"".join(word[0] for word in phrase.split()): phrase for phrase in NOTE_PHRASES}
 
@@ -67,11 +67,12 @@ def _places(short: str, word: str) -> list[int] | None:
 
 
 def _shortening_cost(word: str, kept: list[int]) -> float:
-    """The end is cut off after the last kept letter, unless that can be the word's last at less cost."""
-    costs, end = _drop_costs(word), len(word) - 1
-    saved = sum(costs[at] - costs[at - 1] for at in kept[:-1])
-    cut = costs[kept[-1] - 1] + CUT_COST + CUT_LETTER_COST * (end - kept[-1])
-    return (min(cut, costs[end - 1]) if word[kept[-1]] == word[end] else cut) - saved
+    """What follows the last kept letter is cut off or dropped. That letter may also be taken for the word's last."""
+    costs, last, end = _drop_costs(word), kept[-1], len(word) - 1
+    ending = min(CUT_COST + CUT_LETTER_COST * (end - last), costs[end] - costs[last])
+    if word[last] == word[end]:
+        ending = min(ending, costs[end - 1] - costs[last - 1])
+    return costs[last - 1] - sum(costs[at] - costs[at - 1] for at in kept[:-1]) + ending
 
 
 def _consonants(word: str) -> str:
@@ -140,16 +141,16 @@ class Expander:
         dictionary, own_stem = self.dictionary, self.dictionary.stem(short)
         found: dict[str, Reading] = {}
         best = float("-inf")
-        for word in dictionary.with_letters_of(short):
+        # A real word is taken only for the start of a longer one.
+        words = (word for word in dictionary.with_letters_of(short) if not is_real or word.startswith(short))
+        matches = ((word, kept) for word in words if (kept := _places(short, word)))
+        for word, kept in islice(matches, MAX_TRIED):
             stem = dictionary.spellings[word]
             prior = dictionary.priors[stem]
             score = prior - RARITY_COST * max(COMMON - prior, 0) - cost
             # The likeliest come first, so no further reading could be kept.
             if score < best - PHRASE_BONUS:
                 break
-            # A real word is taken only for the start of a longer one.
-            if (is_real and not word.startswith(short)) or not (kept := _places(short, word)):
-                continue
             # Nobody cuts off one last consonant: "feta" is not "fetal".
             if word[:-1] == short and word[-1] not in VOWELS and short[-1] in VOWELS:
                 continue

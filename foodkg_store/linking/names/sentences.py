@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from threading import Lock
 from typing import Any, TypeAlias
 
 from foodkg_store.core.errors import NotTrained
@@ -12,6 +13,8 @@ MODEL = "en_core_web_sm"
 _NOUNS = ("NOUN", "PROPN")
 _MODIFIERS = ("amod", "compound", "nmod")
 Span: TypeAlias = tuple[int, int]
+# Blocks of names are linked in several threads, and a pipeline changes its vocabulary as it reads.
+_PARSING = Lock()
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ def _pipeline() -> Any:
 
 def spacy_grammars(texts: Sequence[str]) -> list[Grammar | None]:
     """None for a text with no verb, which is a name: a parser trained on sentences misreads those."""
-    return [_grammar(document) for document in _pipeline().pipe(texts)]
+    with _PARSING:
+        return [_grammar(document) for document in _pipeline().pipe(texts)]
 
 
 def _grammar(document: Any) -> Grammar | None:
