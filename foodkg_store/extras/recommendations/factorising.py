@@ -5,6 +5,7 @@ scores an item, and a (relation, other end) scores the item as its missing end, 
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,17 @@ from foodkg_store.numeric.threads import run_jobs
 
 GRADIENT_STEPS = 3
 ROWS_PER_JOB = 2048
+
+
+class NormalEquations(NamedTuple):
+    """Row `n` is linked to the fixed vectors `ends[offsets[n] : offsets[n + 1]]`, each of which counts by its share."""
+
+    offsets: NDArray[np.int64]
+    ends: NDArray[np.int32]
+    fixed: Matrix
+    shares: Matrix
+    gram: Matrix
+    confidence: np.float32
 
 
 def factorise(
@@ -39,67 +51,50 @@ def factorise(
 def _improve(vectors: Matrix, links: csr_array, fixed: Matrix, shares: Matrix, plan: Plan) -> None:
     gram = (fixed.T * shares) @ fixed + np.float32(plan.decay) * np.eye(plan.dimensions, dtype=np.float32)
     offsets, ends = links.indptr.astype(np.int64), links.indices.astype(np.int32, copy=False)
+    equations = NormalEquations(offsets, ends, fixed, shares, gram, np.float32(plan.confidence))
 
     def work(first: int) -> None:
-        scratch, last = np.empty((3, plan.dimensions), np.float32), min(first + ROWS_PER_JOB, len(vectors))
-        _descend(vectors, first, last, offsets, ends, fixed, shares, gram, np.float32(plan.confidence), scratch)
+        last = min(first + ROWS_PER_JOB, len(vectors))
+        _descend(equations, vectors, first, last, np.empty((3, plan.dimensions), np.float32))
 
     run_jobs(work, range(0, len(vectors), ROWS_PER_JOB), plan.threads)
 
 
 @compiled
-def _descend(
-    vectors: Matrix,
-    first: int,
-    last: int,
-    offsets: NDArray[np.int64],
-    ends: NDArray[np.int32],
-    fixed: Matrix,
-    shares: Matrix,
-    gram: Matrix,
-    confidence: float,
-    scratch: Matrix,
-) -> None:
+def _descend(equations: NormalEquations, vectors: Matrix, first: int, last: int, scratch: Matrix) -> None:
     """A few conjugate-gradient steps for each row, from where it is."""
-    residual, direction, image, width = scratch[0], scratch[1], scratch[2], vectors.shape[1]
+    residual, direction, image = scratch[0], scratch[1], scratch[2]
     for row in range(first, last):
-        vector, own = vectors[row], ends[offsets[row] : offsets[row + 1]]
-        _apply(vector, own, fixed, shares, gram, confidence, confidence + np.float32(1), image)
-        for at in range(width):
+        _apply(equations, row, vectors[row], equations.confidence + np.float32(1), image)
+        for at in range(len(image)):
             residual[at] = direction[at] = -image[at]
         size = _dot(residual, residual)
         for _ in range(GRADIENT_STEPS):
             if size < 1e-12:
                 break
-            _apply(direction, own, fixed, shares, gram, confidence, np.float32(0), image)
+            _apply(equations, row, direction, np.float32(0), image)
             step = size / _dot(direction, image)
-            for at in range(width):
-                vector[at] += step * direction[at]
-                residual[at] -= step * image[at]
+            _add(vectors[row], step, direction)
+            _add(residual, -step, image)
             before, size = size, _dot(residual, residual)
-            for at in range(width):
+            for at in range(len(image)):
                 direction[at] = residual[at] + size / before * direction[at]
 
 
 @compiled
-def _apply(
-    vector: Matrix,
-    own: NDArray[np.int32],
-    fixed: Matrix,
-    shares: Matrix,
-    gram: Matrix,
-    confidence: float,
-    target: float,
-    image: Matrix,
-) -> None:
+def _apply(equations: NormalEquations, row: int, vector: Matrix, target: np.float32, image: Matrix) -> None:
     """The row's normal matrix times a vector, less `target` times the sum of what the row is linked to."""
+    offsets, ends, fixed, shares, gram, confidence = equations
     for at in range(len(vector)):
         image[at] = _dot(gram[at], vector)
-    for end in own:
-        other = fixed[end]
-        pull = shares[end] * (confidence * _dot(other, vector) - target)
-        for at in range(len(vector)):
-            image[at] += pull * other[at]
+    for end in ends[offsets[row] : offsets[row + 1]]:
+        _add(image, shares[end] * (confidence * _dot(fixed[end], vector) - target), fixed[end])
+
+
+@compiled
+def _add(total: Matrix, factor: np.float32, vector: Matrix) -> None:
+    for at in range(len(total)):
+        total[at] += factor * vector[at]
 
 
 @compiled

@@ -23,7 +23,9 @@ from foodkg_store.numeric.softmax import ABSENT, Floats, cross_entropy_gradient
 BATCH = 128
 # In training, a user is shown by a sample of their other items.
 HISTORY = 8
-FEWEST_STEPS, MOST_STEPS = 100, 5000
+FEWEST_STEPS, MOST_STEPS = 100, 2500
+# TransE's passes over the links, unless that would show it more links than this in all.
+GRAPH_EPOCHS, MOST_LINKS_SEEN, NEGATIVES = 30, 500_000, 64
 RATE, DECAY, DROPOUT = 0.02, 0.8, 0.3
 
 
@@ -31,7 +33,9 @@ def graph_vectors(links: Numbers, count: int, plan: Plan) -> Matrix:
     """By TransE; zeros for a thing without links."""
     if not len(links):
         return np.zeros((count, 0), np.float32)
-    settings = KgeSettings("transe", plan.dimensions, seed=plan.seed, threads=plan.threads)
+    links = np.random.default_rng(plan.seed).permutation(links)[:MOST_LINKS_SEEN]
+    epochs = min(GRAPH_EPOCHS, MOST_LINKS_SEEN // len(links))
+    settings = KgeSettings("transe", plan.dimensions, epochs, negatives=NEGATIVES, seed=plan.seed, threads=plan.threads)
     entities = train(links, count, int(links[:, 1].max()) + 1, settings).embedding.entities
     return unit(entities) * np.isin(np.arange(count), links[:, ::2])[:, None]
 
@@ -42,7 +46,7 @@ def _scores(history: Value, is_shown: Floats, candidates: Value, bilinear: Value
     if bilinear is None:
         return (history * (is_shown / roots)[..., None]).sum(axis=1) @ candidates.transposed()
     absent = (ABSENT * (1 - is_shown))[..., None]
-    shares = attention(history @ (bilinear @ candidates.transposed()) + absent, axis=1)
+    shares = attention(history @ bilinear @ candidates.transposed() + absent, axis=1)
     return (shares * (history @ candidates.transposed())).sum(axis=1) * roots
 
 

@@ -15,7 +15,6 @@ from foodkg_store.extras.recommendations.recommender import Profile
 from foodkg_store.extras.recommendations.signals import CELLS_PER_BLOCK, Profiles, Signals, blended
 from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.paths.graph import Numbers, numbers
-from foodkg_store.numeric.ragged import best_of_groups
 from foodkg_store.numeric.ridge import Table
 from foodkg_store.numeric.threads import one_blas_thread, run_jobs
 from foodkg_store.vocabulary.scopes import is_in_use, scope_members
@@ -46,15 +45,13 @@ def _probabilities(signals: Signals, weights: Table, profiles: Profiles, count: 
 
 
 def _best(scores: Matrix, k: int) -> tuple[Numbers, Matrix]:
-    """The columns and scores of each row's k highest, ties by column; filled up with scores of 0."""
-    k = min(k, scores.shape[1])
-    least = np.partition(scores, -k, axis=1)[:, -k, None].clip(1e-30)
-    rows, columns = np.divmod(np.flatnonzero(scores >= least), scores.shape[1])
-    kept = best_of_groups(rows, scores[rows, columns], k)
-    rows, columns = rows[kept], columns[kept]
-    places = rows, np.arange(len(rows)) - rows.searchsorted(rows)
-    best, best_scores = np.zeros((len(scores), k), np.int64), np.zeros((len(scores), k), np.float32)
-    best[places], best_scores[places] = columns, scores[rows, columns]
+    """The columns and scores of each row's k highest, ties by column; filled up with scores of 0. Spoils `scores`."""
+    rows, shape = np.arange(len(scores)), (len(scores), min(k, scores.shape[1]))
+    best, best_scores = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
+    # For the usual few answers, this is several times quicker than a partition.
+    for place in range(shape[1]):
+        best[:, place] = columns = scores.argmax(axis=1)
+        best_scores[:, place], scores[rows, columns] = scores[rows, columns], 0
     return best, best_scores
 
 
@@ -89,32 +86,39 @@ def probabilities(context: Context, profiles: Sequence[Profile], count: int) -> 
 
 
 def recommend(context: Context, things: Sequence[Term], scope: NamedNode | None, k: int) -> list[list[Answer]]:
-    model, offered = context.model(RECOMMENDATIONS), _offered(context, scope)
+    model, (offered, withheld) = context.model(RECOMMENDATIONS), _offered(context, scope)
     if not offered:
         return [[] for _ in things]
-    profiles, rows = model.profiles(context, things), np.fromiter(offered, np.int64)
-    count = max(model.signals.item_count, rows.max() + 1)
+    profiles, count = model.profiles(context, things), len(offered) + len(withheld)
     answers: list[list[Answer]] = [[] for _ in things]
-    # A shortlist holds only items.
-    for at, items, scores in model.shortlisted(profiles) if count == model.signals.item_count else ():
+
+    def keep(at: int, items: list[int], scores: list[float]) -> None:
         pairs = zip(map(offered.get, items), scores, strict=True)
         answers[at] = list(map(_answer, [pair for pair in pairs if pair[1] and pair[0] is not None][:k]))
-    rest, step = [at for at, own in enumerate(answers) if len(own) < k], 1 + CELLS_PER_BLOCK // len(model.things)
+
+    # A shortlist holds only items.
+    for shortlist in model.shortlisted(profiles) if count == model.signals.item_count else ():
+        keep(*shortlist)
+    rest, step = [at for at, own in enumerate(answers) if len(own) < k], 1 + CELLS_PER_BLOCK // count
     for first in range(0, len(rest), step):
         block = rest[first : first + step]
-        columns, best = _best(probabilities(context, [profiles[at] for at in block], count)[:, rows], k)
-        for at, items, scores in zip(block, rows[columns].tolist(), best.tolist(), strict=True):
-            answers[at] = [Answer(offered[item], score) for item, score in zip(items, scores, strict=True) if score]
+        chances = probabilities(context, [profiles[at] for at in block], count)
+        chances[:, withheld] = 0
+        items, scores = _best(chances, min(k, len(offered)))
+        for found in zip(block, items.tolist(), scores.tolist(), strict=True):
+            keep(*found)
     return answers
 
 
 @derived
-def _offered(context: Context, scope: NamedNode | None) -> dict[int, NamedNode]:
-    """By their rows, in the order of their IRIs. What was deleted or deprecated since training is left out."""
+def _offered(context: Context, scope: NamedNode | None) -> tuple[dict[int, NamedNode], Numbers]:
+    """By their rows; and the other rows that are scored with them, such as items deleted since training."""
     model = context.model(RECOMMENDATIONS)
     if scope is None:
         items = [cell[1:-1] for cell in model.things[: model.signals.item_count]]
         names = [name for name in items if is_in_use(context, NamedNode(name))]
     else:
-        names = sorted(scope_members(context, scope), key=lambda name: f"<{name}>")
-    return {model.rows[f"<{name}>"]: NamedNode(name) for name in names if f"<{name}>" in model.rows}
+        names = list(scope_members(context, scope))
+    offered = {model.rows[f"<{name}>"]: NamedNode(name) for name in names if f"<{name}>" in model.rows}
+    count = max(model.signals.item_count, max(offered, default=0) + 1)
+    return offered, np.setdiff1d(np.arange(count), list(offered))

@@ -12,6 +12,7 @@ from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.extras.recommendations.settings import Plan
 from foodkg_store.numeric.bags import unit_rows
 from foodkg_store.numeric.exact import Matrix
+from foodkg_store.numeric.joining import unit
 from foodkg_store.numeric.paths.graph import Numbers
 from foodkg_store.numeric.ridge import Table
 from foodkg_store.numeric.softmax import Floats
@@ -49,26 +50,28 @@ class Profiles(NamedTuple):
     users: Numbers
 
 
-def _unit(table: Table) -> Table:
-    return np.asarray(table / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-12))
+def _directions(vectors: np.ndarray) -> Matrix:
+    """Unit rows in multiples of 2⁻¹¹. Their products are exact in single precision, and so the same in any batch."""
+    return np.rint(unit(vectors) * 2**11) / 2**11
 
 
-def _products(one: Table, other: Table) -> Matrix:
-    """In double precision and then rounded, since a product's last digits vary with the size of the batch."""
-    return (one @ other.T).astype(np.float32)
-
-
-def solved(links: csr_array, fixed: Table, gram: Table, plan: Plan, share: float = 1.0) -> Table:
+def solved(links: csr_array, fixed: np.ndarray, gram: Table, plan: Plan, share: float = 1.0) -> Table:
     """The vector that the factorisation would give each row. `gram` is that of all the fixed vectors in training."""
-    base, vectors = share * gram + plan.decay * np.eye(len(gram)), np.zeros((links.shape[0], len(gram)))
-    sizes = np.diff(links.indptr)
+    width, sizes, confidence = len(gram), np.diff(links.indptr), share * plan.confidence
+    # In this basis, the part of the normal matrix that all rows share is the identity.
+    basis = np.linalg.inv(np.linalg.cholesky(share * gram + plan.decay * np.eye(width))).T
+    vectors = np.zeros((len(sizes), width))
     for size in np.unique(sizes[sizes > 0]).tolist():
         alike = np.flatnonzero(sizes == size)
-        for rows in np.array_split(alike, len(alike) * (size + len(gram)) // 50_000 + 1):
-            own = fixed[links.indices[links.indptr[rows, None] + np.arange(size)]]
-            normal, target = base + share * plan.confidence * (own.mT @ own), share * (plan.confidence + 1) * own.sum(1)
-            vectors[rows] = np.linalg.solve(normal, target[..., None])[..., 0]
-    return vectors
+        for rows in np.array_split(alike, len(alike) * size // 50_000 + 1):
+            own = fixed[links.indices[links.indptr[rows, None] + np.arange(size)]] @ basis
+            if size < width:
+                # By Woodbury's identity: an equation for each link, in place of one for each dimension.
+                found = own.mT @ np.linalg.solve(np.eye(size) + confidence * (own @ own.mT), np.ones((size, 1)))
+            else:
+                found = np.linalg.solve(np.eye(width) + confidence * (own.mT @ own), own.sum(axis=1)[..., None])
+            vectors[rows] = found[..., 0]
+    return (confidence + share) * vectors @ basis.T
 
 
 @dataclass(frozen=True)
@@ -121,27 +124,28 @@ class Signals:
         return csr_array(to_users), csr_array(self.interactions @ diags_array(counts**-0.5))
 
     def factorisation(self, profiles: Profiles, count: int) -> Iterator[Signal]:
-        factors, gram, shortening = self._factors
-        tastes = solved(profiles.things, factors, gram, self.plan)
-        products = _products(tastes, factors[:count])
-        yield np.log(products.clip(0, np.inf) + LEAST_PRODUCT)
-        yield products * shortening[:count] / np.linalg.norm(tastes, axis=1, keepdims=True).clip(1e-12).astype("f")
+        gram, directions, lengths = self._factors
+        tastes = solved(profiles.things, self.factors, gram, self.plan)
+        cosines = _directions(tastes) @ directions[:count].T
+        products = cosines * lengths[:count]
+        products *= np.linalg.norm(tastes, axis=1, keepdims=True).astype(np.float32)
+        products += LEAST_PRODUCT
+        yield from (np.log(products.clip(LEAST_PRODUCT, np.inf, out=products), out=products), cosines)
 
     @cached_property
-    def _factors(self) -> tuple[Table, Table, Matrix]:
-        factors = self.factors.astype(float)
-        warm = factors[self.counts > 0]
-        return factors, warm.T @ warm, 1 / np.linalg.norm(self.factors, axis=1).clip(1e-12)
+    def _factors(self) -> tuple[Table, Matrix, Matrix]:
+        warm = self.factors[self.counts > 0].astype(float)
+        return warm.T @ warm, _directions(self.factors), np.linalg.norm(self.factors, axis=1)
 
     def content(self, profiles: Profiles, count: int) -> Iterator[Signal]:
         holders, meanings = self._content
         shared = unit_rows(profiles.things @ self.attributes + profiles.attributes) @ holders
         yield from (shared, _with_roots(shared))
-        yield _products(_unit(profiles.things @ meanings + profiles.meanings), meanings[:count])
+        yield _directions(profiles.things @ meanings + profiles.meanings) @ meanings[:count].T
 
     @cached_property
-    def _content(self) -> tuple[csr_array, Table]:
-        return csr_array(self.attributes.T), self.meanings.astype(float)
+    def _content(self) -> tuple[csr_array, Matrix]:
+        return csr_array(self.attributes.T), _directions(self.meanings)
 
     def content_of_texts(self, profiles: Profiles, count: int) -> Iterator[Signal]:
         others = profiles.things @ diags_array((np.arange(len(self.meanings)) >= self.item_count).astype(float))
