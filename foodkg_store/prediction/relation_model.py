@@ -10,14 +10,20 @@ from foodkg_store.core.function import Answer
 from foodkg_store.core.model_files import ModelWriter, SavedModel
 from foodkg_store.core.terms import Term
 from foodkg_store.numeric.paths.graph import Edges, numbers
+from foodkg_store.numeric.paths.inverses import pair_codes
+from foodkg_store.numeric.softmax import Floats
 from foodkg_store.prediction.entities import EntityIndex
 from foodkg_store.prediction.learners.classifier import Classifier
+from foodkg_store.prediction.learners.labelled_graph import LabelledGraph
+from foodkg_store.prediction.learners.names import HAS_WORDS_IN, HAS_WORDS_OF, TEMPERATURE
 from foodkg_store.prediction.learners.pairs import Entities, PairFeatures
 from foodkg_store.prediction.model import RELATIONS
 
 # Most pairs in training are related, so without evidence a new term would seem to belong under any class. Where no path
 # ties it to its partner, the odds of "no relation" are multiplied by this.
 STRANGER_ODDS = 200
+# At this cosine, the meanings of two labels bear out their shared words by half. Set on benchmarks/lookalikes.tsv.
+CLOSE_IN_MEANING, COSINE_SCALE = 0.75, 0.04
 
 
 def save_classifier(writer: ModelWriter, classifier: Classifier) -> None:
@@ -52,14 +58,15 @@ class RelationModel:
         ones, others, kg = ones.take(rows), others.take(rows), self.entities.kg
         probabilities = self.classifier.probabilities(ones, others)
         if self.classifier.networks and len(new := np.flatnonzero((ones.nodes < 0) | (others.nodes < 0))):
-            strangers = new[~self.classifier.reader.are_tied(ones.take(new), others.take(new))]
+            one, other = ones.take(new), others.take(new)
+            strangers = new[~self.classifier.reader.are_tied(one, other)]
             probabilities[strangers, -1] *= STRANGER_ODDS
             probabilities[strangers] /= probabilities[strangers].sum(axis=1, keepdims=True)
+            probabilities[new] *= (trust_in_words(kg, one, other) * trust_in_words(kg, other, one))[:, None]
         # What the store says holds for certain.
-        stated = _edges_to(ones, others, kg.stored)
-        probabilities[stated.rows, stated.relations] = 1
-        stated = _edges_to(others, ones, kg.stored)
-        probabilities[stated.rows, kg.inverse[stated.relations]] = 1
+        for edges, classes in ((_edges_to(ones, others), np.arange(kg.stored)), (_edges_to(others, ones), kg.inverse)):
+            stated = edges.only(edges.relations < kg.stored)
+            probabilities[stated.rows, classes[stated.relations]] = 1
         answers: list[list[Answer]] = [[] for _ in firsts]
         for row, named in zip(rows.tolist(), probabilities[:, self._classes], strict=True):
             answers[row] = [
@@ -68,7 +75,27 @@ class RelationModel:
         return answers
 
 
-def _edges_to(things: Entities, partners: Entities, relation_count: int) -> Edges:
-    """The facts that lead from each thing to its partner."""
-    edges = things.edges
-    return edges.only((edges.ends == partners.nodes[edges.rows]) & (edges.relations < relation_count))
+def trust_in_words(kg: LabelledGraph, terms: Entities, partners: Entities) -> Floats:
+    """1, unless a new term holds its partner's label, as "oat milk" holds "milk". Spelling alone then proves nothing.
+
+    It counts as far as the two are close in meaning, or the graph links the partner to the *precedents*: the labels
+    that hold it in the same place. Those nearest in meaning to the term count most.
+    """
+    count, held = len(terms.nodes), _edges_to(terms, partners)
+    is_holding = np.isin(np.arange(count), held.rows[held.relations == kg.stored + HAS_WORDS_OF]) & (terms.nodes < 0)
+    edges, outer_words = kg.arrivals.take(np.where(is_holding, partners.nodes, -1)), partners.names.outlines[:, :2]
+    places = terms.names.outlines[:, :2] == outer_words
+    is_in_place = ((kg.names.outlines[edges.ends, :2] == outer_words[edges.rows]) == places[edges.rows]).all(axis=1)
+    precedents = edges.only(is_in_place & (edges.relations == kg.stored + HAS_WORDS_IN))
+    rows, facts = precedents.rows, edges.only(edges.relations < kg.stored)
+    is_linked = np.isin(pair_codes(rows, numbers(precedents.ends)), pair_codes(facts.rows, numbers(facts.ends)))
+    weights = np.exp(np.vecdot(kg.names.meanings[precedents.ends], terms.names.meanings[rows]) / TEMPERATURE)
+    # As if there were one more, which is not linked.
+    shares = weights / np.bincount(rows, weights)[rows] * (1 - 1 / (np.bincount(rows)[rows] + 1))
+    cosines = np.vecdot(terms.names.meanings, partners.names.meanings)
+    by_meaning = 1 / (1 + np.exp((CLOSE_IN_MEANING - cosines) / COSINE_SCALE))
+    return np.where(is_holding, np.maximum(np.bincount(rows, shares * is_linked, count), by_meaning), 1)
+
+
+def _edges_to(things: Entities, partners: Entities) -> Edges:
+    return things.edges.only(things.edges.ends == partners.nodes[things.edges.rows])

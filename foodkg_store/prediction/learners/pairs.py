@@ -58,9 +58,6 @@ class PairEvidence(NamedTuple):
         paths[is_turned] = paths[is_turned][:, reversal]
         return PairEvidence(self.ends[pairs, sides], self.per_relation[pairs, sides], self.shared, paths)
 
-    def take(self, rows: Numbers) -> "PairEvidence":
-        return PairEvidence(self.ends[rows], self.per_relation[rows], self.shared[rows], self.paths[rows])
-
 
 @dataclass(frozen=True)
 class PairFeatures:

@@ -1,6 +1,5 @@
 """Trains the relation classifier, and chooses and calibrates its parts on held-out facts."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,18 +30,18 @@ from foodkg_store.prediction.learners.stm import train_stm
 MOST_FACTS = 40_000
 # Of all pairs, in training and in calibration, not counting those where one label holds the other.
 UNRELATED_SHARE = 0.25
-LABEL_ONLY_SHARE = 0.08
-PATH_KINDS = 768
+LABEL_ONLY_SHARE = 0.1
+PATH_KINDS = 384
 LAYERS = (256, 128)
 BATCH = 256
-PASSES = 7
-# So many networks are trained apart, as many again with the held-out facts, and their scores averaged.
+PASSES = 5
+# So many networks are trained apart, and their scores averaged.
 NETWORKS = 2
 # A class is drawn by the square root of its size, but no example more often than one of a class this small.
 SMALLEST_CLASS = 100
 SHARED_LAYER = 32
 # STM adds little to the network, and gets less time beside it.
-STM_PASSES, STM_PASSES_ALONE = 2, 20
+STM_PASSES, STM_PASSES_ALONE = 1, 20
 RATE, DECAY = 3e-3, 0.3
 # In a pass.
 FEWEST_STEPS = 15
@@ -137,20 +136,6 @@ def train_classifier(
     return classifier.plain() if is_plain else classifier
 
 
-def completed_classifier(
-    classifier: Classifier, held_out: Numbers, random: np.random.Generator, threads: int | None
-) -> Classifier:
-    """The held-out facts now serve as evidence, and further networks learn from them too."""
-    reader = replace(classifier.reader, kg=classifier.reader.kg.with_facts(held_out))
-    networks = list(classifier.networks)
-    if networks:
-        with one_blas_thread(), stage("Training with the held-out facts"):
-            pairs = training_examples(reader.kg, held_out, random)
-            table, seeds = _table(reader, pairs, random, threads), random.spawn(NETWORKS)
-            run_jobs(lambda seed: _train_network(reader, table, pairs[:, CLASS], seed), seeds, threads, networks.append)
-    return replace(classifier, reader=reader, networks=networks)
-
-
 def _shares(classes: Numbers, back: Numbers) -> tuple[Floats, Floats]:
     """How often each example is drawn, and so each class, counting both ways round."""
     shares = np.maximum(np.bincount(classes), SMALLEST_CLASS)[classes] ** -0.5
@@ -185,7 +170,7 @@ def _table(reader: PairFeatures, pairs: Numbers, random: np.random.Generator, th
 def _train_network(reader: PairFeatures, table: PairEvidence, classes: Numbers, random: np.random.Generator) -> Weights:
     back = inverse_classes(reader.kg)
     shares, class_shares = _shares(classes, back)
-    width = reader.inputs(table.take(np.arange(1)), np.zeros(1, bool))[0].shape[1]
+    width = reader.inputs(PairEvidence._make(part[:1] for part in table), np.zeros(1, bool))[0].shape[1]
     weights = new_layers((width, *LAYERS, len(back)), random)
     weights |= new_layers((4 * RELATION_FEATURES, SHARED_LAYER, 1), random, "shared_")
     weights["relations"] = np.zeros((len(reader.relations), SHARED_LAYER), np.float32)
@@ -195,7 +180,7 @@ def _train_network(reader: PairFeatures, table: PairEvidence, classes: Numbers, 
     for rows in random.choice(len(classes), (steps, min(BATCH, len(classes))), p=shares):
         is_turned = random.random(len(rows)) < 0.5
         mask = dropout_mask((len(rows), LAYERS[0]), DROPOUT, random)
-        batch = table.take(rows)
+        batch = PairEvidence._make(part[rows].astype(np.float32) for part in table)
         batch.ends[random.random((len(rows), 2)) < MEANING_DROPOUT, : 2 * reader.kg.names.meanings.shape[1]] = 0
         logits = network_logits(optimiser.parameters, reader.relations, reader.inputs(batch, is_turned), mask)
         right = np.where(is_turned, back[classes[rows]], classes[rows])
@@ -221,7 +206,9 @@ def chosen_classifier(
     if not classifier.networks or (named(classifier) == facts[:, 1]).mean() < figures["accuracy_of_plain_stm"]:
         classifier = plain
     chances = softmax(classifier.logits(model_scores))[:, :-1]
-    figures["calibration_error"] = calibration_error(chances.max(axis=1), (chances.argmax(axis=1) == right) * 1.0)
+    figures["calibration_error"] = calibration_error(
+        chances.max(axis=1), (chances.argmax(axis=1) == right).astype(float)
+    )
     if len(pairs) > len(facts):
         figures["unrelated_pairs_told_apart"] = float((chances[len(facts) :].max(axis=1) < 0.5).mean())
     return classifier, HeldOutPredictions(named(classifier), figures)
