@@ -1,15 +1,18 @@
-"""The default link predictor on a standard split, `relation` on CogALex-V, planted errors, and the time of calls."""
+"""The link predictor on a standard split and on planted errors; `relation` on CogALex-V and on look-alike names."""
 
 import gzip
 import shutil
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from common import AGROVOC, argument_parser, timed
+from common import AGROVOC, argument_parser, timed, trained_agrovoc
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store
+from scoring import table
 
+import foodkg_store
 from foodkg_store.core.context import Context, Models
 from foodkg_store.core.terms import iri
 from foodkg_store.files.starter import STARTER
@@ -23,7 +26,6 @@ from foodkg_store.prediction.labelling import fit_projection
 from foodkg_store.prediction.learners.labelled_graph import LabelledGraph
 from foodkg_store.prediction.learners.link_training import train_predictor
 from foodkg_store.prediction.learners.names import Lexicon, Names
-from foodkg_store.prediction.learners.predictor import chunks
 from foodkg_store.prediction.learners.ranker import NO_ANSWER, queries_for
 from foodkg_store.prediction.learners.relation_training import (
     class_quality,
@@ -40,6 +42,7 @@ from foodkg_store.vectors.training import train_vectors
 from foodkg_store.vocabulary.spelling import stemmed
 
 LEXICAL = ("SYN", "ANT", "HYPER", "PART_OF", "RANDOM")
+CHECKS = ["split", "cogalex", "errors", "lookalikes"]
 PLANTED = 200
 JUDGED = 4000
 
@@ -68,19 +71,19 @@ def standard_split(folder: Path, settings: LinkSettings, part: str) -> None:
     print(f"{folder.name}: trained in {time.perf_counter() - started:.0f} s, {time.process_time() - cpu:.0f} s of CPU")
 
     def scores(origins: np.ndarray, relations: np.ndarray) -> np.ndarray:
-        table = np.zeros((len(origins), count + 1), np.float32)
-        for rows in chunks(np.arange(len(origins))):
+        found = np.zeros((len(origins), count + 1), np.float32)
+        for rows in np.array_split(np.arange(len(origins)), 1 + len(origins) // 128):
             queries = queries_for(kg, np.column_stack([origins[rows], relations[rows], np.full(len(rows), NO_ANSWER)]))
             if settings.model == MINERVA:
-                table[rows, :count] = np.exp(agent.log_probabilities(queries.questions))
+                found[rows, :count] = np.exp(agent.log_probabilities(queries.questions))
             else:
                 candidates, chances = predictor.answers(queries)
-                table[rows[:, None], candidates] = chances
+                found[rows[:, None], candidates] = chances
             # What a symmetric or inverse predicate implies is certain. The product leaves it out as already stored.
             starts = queries.questions.starts
             implied = starts.only(starts.relations == relations[rows][starts.rows])
-            table[rows[implied.rows], implied.ends] = 2
-        return table[:, :count]
+            found[rows[implied.rows], implied.ends] = 2
+        return found[:, :count]
 
     ranks = evaluate(
         lambda heads, kinds: scores(heads, mirrors.relations[kinds]),
@@ -99,8 +102,8 @@ def cogalex(folder: Path, scratch: Path, threads: int | None) -> None:
     files = [(folder / f"cogalex-{name}-en.txt").read_text().splitlines() for name in ("train", "test")]
     tables = [[[a, kind, b] for a, b, kind in map(str.split, lines)] for lines in files]
     words, kinds, (train, test) = numbered(*tables)
-    for table in (train, test):
-        table[:, 1] = numbers([2 * LEXICAL.index(kind) for kind in kinds])[table[:, 1]]
+    for pairs in (train, test):
+        pairs[:, 1] = numbers([2 * LEXICAL.index(kind) for kind in kinds])[pairs[:, 1]]
     encoder = install_encoder(DEFAULT_ENCODER, VectorSettings(threads=threads), scratch / "encoder", None)
     encoded = encoder.encode(words)
     lexicon = Lexicon(fit_projection(encoded, encoder).names(words, encoded), stemmed(words), np.arange(len(words)))
@@ -151,11 +154,20 @@ def planted_errors(source: Path, scratch: Path, trained: Path | None, threads: i
         print(f"  {name}: {1000 * np.median([timed(call, *pair)[1] for pair in pairs[-60:]]):.1f} ms a call")
 
 
+def lookalikes(folder: Path, part: str) -> None:
+    """New terms beside concepts of AGROVOC, most of which share a word. The labels are a model's."""
+    rows = [row[1:] for row in table(Path(__file__).with_name("lookalikes.tsv")) if row[0] == part]
+    terms, concepts, labels = zip(*rows, strict=True)
+    with foodkg_store.open(folder) as graph:
+        graph.train("relations")
+        named = Counter(label for label, found in zip(labels, graph.relation(terms, concepts), strict=True) if found)
+    for label, kind in (("yes", "true kinds"), ("no", "look-alikes")):
+        print(f"A relation is named for {named[label]} of {labels.count(label)} {kind}")
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument(
-        "--only", nargs="+", choices=["split", "cogalex", "errors"], default=["split", "cogalex", "errors"]
-    )
+    parser.add_argument("--only", nargs="+", choices=CHECKS, default=CHECKS)
     parser.add_argument("--split", default="WN18RR", help="a folder of linkpred/")
     parser.add_argument(
         "--starter", action="store_true", help="plant the errors in the starter vocabulary, not AGROVOC"
@@ -177,6 +189,9 @@ def main() -> None:
         if "errors" in options.only:
             source = Path(STARTER) if options.starter else options.data / AGROVOC
             planted_errors(source, Path(scratch), options.trained, options.threads)
+    if "lookalikes" in options.only:
+        with trained_agrovoc(options) as folder:
+            lookalikes(folder, options.part)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ from foodkg_store.vocabulary.spelling import plain, stemmed
 
 MEANING_DIMENSIONS = 192
 SPELLING_DIMENSIONS = 128
+PROJECTION_SAMPLE = 100_000
 PROBE = "wheat"
 # A network in 8 bits and the same in 32 agree better than this.
 SAME_ENCODER = 0.98
@@ -46,7 +47,7 @@ class LabelProjection(NamedTuple):
         spellings = spelled_vectors(stems, SPELLING_DIMENSIONS)
         if encoded is None:
             return Names(spelled_vectors(stems, MEANING_DIMENSIONS), spellings, outlines_of(stems))
-        meanings = unit((encoded - self.centre) @ self.directions) * is_placed(encoded)[:, None]
+        meanings = unit(encoded @ self.directions - self.centre @ self.directions) * is_placed(encoded)[:, None]
         return Names(meanings, spellings, outlines_of(stems))
 
     def read(self, context: Context, texts: Sequence[str], command: str) -> Names:
@@ -77,8 +78,8 @@ def read_lexicon(context: Context, iris: Sequence[str]) -> tuple[Lexicon, LabelP
     nothing = np.empty(0, np.float32)
     projection, encoded = LabelProjection(nothing, nothing, nothing), None
     if space and space.encoder:
-        vectors, _ = encode_labels(texts, space.encoder, space)
-        encoded = pooled(vectors, owners, np.array([label[2] for label in labels]), len(iris))
+        weights = np.array([label[2] for label in labels])
+        encoded = pooled(encode_labels(texts, space.encoder, space)[0], owners, weights, len(iris))
         projection = fit_projection(encoded, space.encoder)
     names = projection.names([first_labels.get(row, "") for row in range(len(iris))], encoded)
     return Lexicon(names, stemmed(texts), owners), projection
@@ -86,7 +87,7 @@ def read_lexicon(context: Context, iris: Sequence[str]) -> tuple[Lexicon, LabelP
 
 def fit_projection(encoded: Matrix, encoder: Encoder) -> LabelProjection:
     """Keeps the main directions, and evens out their strengths halfway, since the broadest tell little apart."""
-    placed = encoded[is_placed(encoded)]
+    placed = encoded[np.flatnonzero(is_placed(encoded))[:: 1 + len(encoded) // PROJECTION_SAMPLE]]
     centre = placed.sum(axis=0) / np.float32(len(placed) + PRIOR_ROWS)
     axes, strengths = principal_components(placed - centre, MEANING_DIMENSIONS)
     kept = (axes * (strengths + PRIOR_ROWS / len(centre)) ** -0.25).astype(np.float32)

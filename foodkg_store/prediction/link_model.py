@@ -19,7 +19,7 @@ from foodkg_store.numeric.paths.questions import Questions, without
 from foodkg_store.numeric.paths.rules import Rules
 from foodkg_store.prediction.entities import EntityIndex
 from foodkg_store.prediction.learners.pairs import Entities
-from foodkg_store.prediction.learners.predictor import Calibration, Predictor, chunks
+from foodkg_store.prediction.learners.predictor import Calibration, Predictor
 from foodkg_store.prediction.learners.ranker import Queries, Ranker
 from foodkg_store.prediction.model import LINKS
 from foodkg_store.vocabulary.scopes import is_in_use
@@ -70,7 +70,7 @@ class LinkModel:
         queries = asking(things, self.entities.kg.inverse[relations] if is_backward else relations)
         answerable, iris = np.flatnonzero(is_known & (relations >= 0)), self.entities.iris
         answers: list[list[Answer]] = [[] for _ in origins]
-        for rows in chunks(answerable):
+        for rows in self.predictor.chunks(answerable):
             for row, nodes, scores in zip(rows.tolist(), *self.predictor.answers(queries.take(rows)), strict=True):
                 ranked = zip(nodes.tolist(), scores.tolist(), strict=True)
                 found = (Answer(NamedNode(iris[node]), score) for node, score in ranked if node >= 0)

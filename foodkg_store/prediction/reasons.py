@@ -16,7 +16,6 @@ from foodkg_store.numeric.paths.connecting import LONGEST, paths_between
 from foodkg_store.numeric.paths.graph import Numbers
 from foodkg_store.numeric.paths.minerva import Agent
 from foodkg_store.numeric.paths.questions import Questions, without
-from foodkg_store.prediction.learners.predictor import chunks
 from foodkg_store.prediction.link_model import LinkModel
 from foodkg_store.prediction.model import LINKS
 from foodkg_store.prediction.naming import short_names
@@ -67,7 +66,7 @@ def reasons(
         path = _path_text(context, model, subjects[triple], found.steps[at], found.nodes[at], objects[triple])
         texts[triple] = f"{path} (a rule that holds in {_percentage(confidence)} of cases)"
     if isinstance(agent := model.predictor.embedding, Agent):
-        for rows in chunks(np.flatnonzero((heads.nodes >= 0) & (relations >= 0))):
+        for rows in model.predictor.chunks(np.flatnonzero((heads.nodes >= 0) & (relations >= 0))):
             walks = agent.walks_to(Questions(heads.nodes, relations, starts).take(rows), tails.nodes[rows])
             for triple, steps, nodes, chance in zip(rows[walks.questions], *walks[1:], strict=True):
                 moved = steps != agent.stay

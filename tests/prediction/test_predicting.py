@@ -10,8 +10,9 @@ from foodkg_store.core.progress import listening
 from foodkg_store.core.terms import iri
 from foodkg_store.functions import BUILT_IN
 from foodkg_store.prediction.facts import read_facts
-from foodkg_store.prediction.model import LINKS, RELATION_THRESHOLD
+from foodkg_store.prediction.model import LINKS, RELATION_THRESHOLD, RELATIONS
 from foodkg_store.prediction.reasons import list_rules, reasons
+from foodkg_store.prediction.relation_model import trust_in_words
 from foodkg_store.prediction.settings import LinkSettings, RelationSettings
 from foodkg_store.prediction.suggestions import suggestions
 from tests.support import foodkg
@@ -91,7 +92,16 @@ def test_relation_names_real_predicates_and_none_for_strangers(market):
 def test_a_new_term_does_not_belong_under_just_any_class(complete_folder):
     with foodkg_store.open(complete_folder) as kg:
         assert kg.relation(["democracy", "carpet", "pearl", "carpet"], ["milk", "carp", "pear", "hammer"]) == [None] * 4
+        assert kg.relation(["cheese grater", "wine"], ["cheese", "wine rack"]) == [None] * 2
         assert set(kg.relation(["smoked cheddar", "pinot gris"], ["cheese", "wine"])) == {iri("skos:broader").value}
+
+
+def test_a_shared_word_counts_only_as_far_as_like_labels_bear_it_out(market):
+    entities = market.context.model(RELATIONS).entities
+    pairs = [("spotted mango", ":mango"), ("mango slicer", ":mango"), ("spotted yam", ":mango"), (":red_bean", ":bean")]
+    sides = (entities.things(market.context, list(map(market.term, side)))[0] for side in zip(*pairs, strict=True))
+    borne_out, misplaced, *others = trust_in_words(entities.kg, *sides)
+    assert borne_out == pytest.approx(12 / 13) and misplaced < RELATION_THRESHOLD and others == [1, 1]
 
 
 def test_unknown_things_and_bad_predicates(market):
@@ -135,6 +145,16 @@ def test_minerva_walks_to_the_answer_and_gives_its_walk(graph_of):
     assert market.names(predict, "spotted yam", "skos:broader") == [":yam"]
     right, wrong = (market.call(plausibility, ":red_apple", ":comesFrom", end) for end in (":land0", ":bean"))
     assert right > wrong
+
+
+def test_minerva_keeps_to_the_range_of_a_predicate_on_a_tiny_graph(graph_of):
+    kitchen = graph_of("""
+        :soup a :Dish ; :contains :leek, :salt . :stew a :Dish ; :contains :leek, :beef .
+        :pie a :Dish ; :contains :beef . :ann :ordered :soup, :stew . :bo :ordered :stew, :pie .
+        :leek :from :farm . :beef :from :farm .
+    """).trained({"model": "minerva"}, {"model": "stm"})
+    assert {":leek"} <= set(kitchen.names(predict, ":pie", ":contains", k=20)) <= {":leek", ":salt"}
+    assert kitchen.names(predict, ":ann", ":ordered", k=20) == [":pie"]
 
 
 @pytest.mark.parametrize("trig", [":a :p :b .", ":a :p :b . :c :p :b . :b :p :d ."])

@@ -8,29 +8,10 @@ from numpy.typing import NDArray
 
 from foodkg_store.numeric.autodiff import Array
 from foodkg_store.numeric.exact import SCORES_PER_BLOCK, Rows
-from foodkg_store.numeric.ragged import spans
+from foodkg_store.numeric.ragged import Multimap, paired
 
 # From entities and relations to a row of scores over all entities for each pair. Higher is better.
 Scorer = Callable[[Rows, Rows], Array]
-
-
-class KnownAnswers:
-    """The tails that `triples` give to each head and relation."""
-
-    def __init__(self, triples: Array) -> None:
-        keys = self._key(triples[:, 0], triples[:, 1])
-        order = np.argsort(keys)
-        self._keys, self._tails = keys[order], triples[order, 2]
-
-    def of(self, heads: Array, relations: Array) -> tuple[Rows, Rows]:
-        """For every known answer, the position of its query, and the answer."""
-        keys = self._key(heads, relations)
-        queries, positions = spans(self._keys.searchsorted(keys), self._keys.searchsorted(keys, "right"))
-        return queries, self._tails[positions]
-
-    @staticmethod
-    def _key(heads: Array, relations: Array) -> NDArray[np.int64]:
-        return np.asarray(heads.astype(np.int64) << 32 | relations)
 
 
 @dataclass(frozen=True)
@@ -63,13 +44,14 @@ def evaluate(tails: Scorer, heads: Scorer | None, triples: Array, known: Array, 
     earns what guessing does, and a score that is not a number comes last.
     """
     known = np.concatenate([known, triples])
-    ranks = [_rank_tails(tails, triples, KnownAnswers(known), entity_count)]
+    ranks = [_rank_tails(tails, triples, known, entity_count)]
     if heads is not None:
-        ranks.append(_rank_tails(heads, triples[:, ::-1], KnownAnswers(known[:, ::-1]), entity_count))
+        ranks.append(_rank_tails(heads, triples[:, ::-1], known[:, ::-1], entity_count))
     return Ranks(np.concatenate(ranks), np.tile(triples[:, 1], len(ranks)))
 
 
-def _rank_tails(score: Scorer, triples: Array, known: KnownAnswers, entity_count: int) -> NDArray[np.float64]:
+def _rank_tails(score: Scorer, triples: Array, known: Array, entity_count: int) -> NDArray[np.float64]:
+    answers = Multimap.of(paired(known[:, 1], known[:, 0]), known[:, 2])
     ranks, size = np.empty(len(triples)), max(1, SCORES_PER_BLOCK // max(1, entity_count))
     # In order of relation, which is cheapest for most scorers.
     order = np.argsort(triples[:, 1], kind="stable")
@@ -79,7 +61,7 @@ def _rank_tails(score: Scorer, triples: Array, known: KnownAnswers, entity_count
         # A copy, in which NaN has become the lowest score and so is free to mark the known answers.
         scores = np.fmax(score(heads, relations), -np.inf)
         own = scores[np.arange(len(rows)), tails]
-        scores[known.of(heads, relations)] = np.nan
+        scores[answers.find(paired(relations, heads), len(known))] = np.nan
         ranks[rows] = [
             1 + (np.count_nonzero(others > true) + np.count_nonzero(others >= true)) / 2
             for others, true in zip(scores, own, strict=True)

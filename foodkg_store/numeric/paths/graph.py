@@ -47,14 +47,23 @@ class Edges(NamedTuple):
         return Edges(offsets, self.relations[chosen], self.ends[chosen], self.weights[chosen])
 
     def only(self, kept: Flags) -> "Edges":
-        offsets = np.r_[0, np.cumsum(kept)][self.offsets].astype(np.int64)
-        return Edges(offsets, self.relations[kept], self.ends[kept], self.weights[kept])
+        chosen = np.flatnonzero(kept)
+        return Edges(chosen.searchsorted(self.offsets), self.relations[chosen], self.ends[chosen], self.weights[chosen])
+
+    @property
+    def run_sizes(self) -> Numbers:
+        """The lengths of the runs of edges that have one row and one relation."""
+        is_first = np.diff(self.relations, prepend=-1, append=-1) != 0
+        is_first[self.offsets] = True
+        return np.diff(np.flatnonzero(is_first))
 
     def thinned(self, most: int = MAX_EDGES_PER_RELATION) -> "Edges":
         """With an even sample where a row has more edges of one relation, so that copying a hub's row stays cheap."""
-        runs = self.rows << 32 | self.relations
-        first, last = np.searchsorted(runs, runs), np.searchsorted(runs, runs, "right")
-        return self.only((np.arange(len(runs)) - first) * most % (last - first) < most)
+        sizes, is_kept = self.run_sizes, np.ones(len(self.ends), bool)
+        lasts, sizes = np.cumsum(sizes)[sizes > most], sizes[sizes > most]
+        runs, edges = spans(lasts - sizes, lasts)
+        is_kept[edges] = (edges - lasts[runs]) * most % sizes[runs] < most
+        return self.only(is_kept)
 
     def joined(self, other: "Edges") -> "Edges":
         """Each row with the edges of the same row of another."""
@@ -66,12 +75,12 @@ def edges_of(
     row_count: int, rows: ArrayLike, relations: ArrayLike, ends: ArrayLike, weights: ArrayLike | None = None
 ) -> Edges:
     """From parallel columns in any order. A repeated edge counts once."""
-    table = np.stack([numbers(column) for column in (rows, relations, ends)])
-    order = np.lexsort((table[1] << 32 | table[2], table[0]))
-    order = order[np.diff(table[:, order], prepend=-1).any(axis=0)]
-    strength = np.ones(len(order), np.float32) if weights is None else np.asarray(weights, np.float32)[order]
-    offsets = np.searchsorted(table[0, order], np.arange(row_count + 1)).astype(np.int64)
-    return Edges(offsets, table[1, order].astype(np.int32), table[2, order].astype(np.int32), strength)
+    relations, ends = np.asarray(relations, np.int32), np.asarray(ends, np.int32)
+    relation_count, node_count = int(relations.max(initial=0)) + 1, int(ends.max(initial=0)) + 1
+    keys, kept = np.unique((numbers(rows) * relation_count + relations) * node_count + ends, return_index=True)
+    offsets = numbers(keys.searchsorted(np.arange(row_count + 1) * relation_count * node_count))
+    strengths = np.ones(len(kept), np.float32) if weights is None else np.asarray(weights, np.float32)[kept]
+    return Edges(offsets, relations[kept], ends[kept], strengths)
 
 
 def inverse_relations(symmetric: Flags) -> Numbers:
@@ -98,6 +107,5 @@ def turned(steps: Numbers, inverse: Numbers) -> Numbers:
     return np.column_stack([steps[:, 2], inverse[steps[:, 1]], steps[:, 0]])
 
 
-def fact_graph(node_count: int, triples: NDArray[Any], symmetric: Flags, weights: ArrayLike | None = None) -> Edges:
-    starts, relations, ends = both_ways(triples, symmetric).T
-    return edges_of(node_count, starts, relations, ends, None if weights is None else np.tile(weights, 2))
+def fact_graph(node_count: int, triples: NDArray[Any], symmetric: Flags) -> Edges:
+    return edges_of(node_count, *both_ways(triples, symmetric).T)

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array, csr_array
 
 from foodkg_store.core.errors import BadInput
 from foodkg_store.numeric.autodiff import Value, relu, side_by_side, sigmoid, tanh
@@ -16,7 +17,7 @@ from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.kge.schedule import Clock
 from foodkg_store.numeric.kge.settings import DENSE, KgeSettings
 from foodkg_store.numeric.network import Adam, Parameters, Weights, minibatches, parameters_of
-from foodkg_store.numeric.paths.graph import Edges, Numbers, edges_of, numbers
+from foodkg_store.numeric.paths.graph import Edges, Flags, Numbers, edges_of, numbers
 from foodkg_store.numeric.paths.inverses import pair_codes
 from foodkg_store.numeric.paths.questions import Questions, hiding
 from foodkg_store.numeric.ragged import best_of_groups
@@ -67,12 +68,25 @@ class Agent:
         return self.weights
 
     def log_probabilities(self, questions: Questions) -> Matrix:
-        """For each question and node, that a walk ends there."""
+        """For each question and node in its relation's range, that a walk ends there."""
         walks, shape = self._search(questions), (len(questions.origins), self.graph.row_count)
-        chances = np.bincount(walks.questions * shape[1] + walks.nodes[:, -1], walks.chances, shape[0] * shape[1])
-        logs = np.full(len(chances), ABSENT, np.float32)
-        logs[chances > 0] = np.log(chances[chances > 0])
-        return logs.reshape(shape)
+        chances = coo_array((walks.chances, (walks.questions, walks.nodes[:, -1])), shape).toarray()
+        has, is_foreign = self._ranges
+        is_offered = (chances > 0) & (is_foreign[questions.relations] @ has.T == 0)
+        return np.asarray(np.log(chances, out=np.full(shape, ABSENT, np.float32), where=is_offered))
+
+    @cached_property
+    def _ranges(self) -> tuple[csr_array, Flags]:
+        """The relations of each node; and for each relation, those that none of its ends has.
+
+        A node with one of those is of another kind. Walks end at such nodes too, above all after little training.
+        """
+        facts = self.graph.only(self.graph.relations < self.stay)
+        has, is_end = (
+            csr_array((facts.weights, (nodes, facts.relations)), (facts.row_count, self.stay))
+            for nodes in (facts.rows, facts.ends)
+        )
+        return has, (is_end.T @ has).toarray() == 0
 
     def walks_to(self, questions: Questions, ends: Numbers) -> Walks:
         """The likeliest walk of each question that reaches its end."""
@@ -105,8 +119,8 @@ class Agent:
     def _followed(self, edges: Edges) -> Edges:
         """Each weighs its share of its relation, since the agent chooses a relation and then any of its edges."""
         edges = edges.only(edges.relations < self.stay).thinned(MOST_WAYS)
-        _, runs, sizes = np.unique(edges.rows << 32 | edges.relations, return_inverse=True, return_counts=True)
-        return edges._replace(weights=(1 / sizes[runs]).astype(np.float32))
+        sizes = edges.run_sizes
+        return edges._replace(weights=np.repeat(1 / sizes, sizes).astype(np.float32))
 
     def _start(self, questions: Questions, copies: int) -> tuple[Walks, tuple[Value, Value]]:
         asking = np.repeat(np.flatnonzero(np.diff(self._followed(questions.starts).offsets)), copies)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foodkg_store.numeric.jit import lean_kernel
-from foodkg_store.numeric.paths.graph import Edges, Numbers
+from foodkg_store.numeric.paths.graph import Edges, Numbers, numbers
 
 RESTART = 0.25
 # A node passes its rank on once it holds this much for each of its edges. The work is bounded by the inverse.
@@ -20,25 +20,24 @@ class Proximity(NamedTuple):
     figures: NDArray[np.float32]
     reached: Numbers
     queue: Numbers
+    # One number: the length of that list.
+    size: Numbers
 
 
 def new_proximity(node_count: int) -> Proximity:
-    return Proximity(np.zeros((node_count, 4), np.float32), *np.zeros((2, node_count + 1), np.int64))
+    return Proximity(np.zeros((node_count, 4), np.float32), *np.zeros((2, node_count + 1), np.int64), numbers([0]))
 
 
 @lean_kernel
-def measure_proximity(
-    graph: Edges, degrees: Numbers, seeds: NDArray[np.int32], origin: int, near: Proximity, stale: int
-) -> int:
+def measure_proximity(graph: Edges, degrees: Numbers, seeds: NDArray[np.int32], origin: int, near: Proximity) -> int:
     """Walk from the `seeds`, the neighbours of a thing, on the first `degrees[n]` edges of each node.
 
-    No walk enters `origin`, the thing's own node or -1. Gives how many nodes were reached; the next call takes that
-    as `stale`.
+    No walk enters `origin`, the thing's own node or -1. Gives how many nodes were reached.
     """
-    figures, reached, queue = near
-    for at in range(stale):
+    figures, reached, queue, size = near
+    for node in reached[: size[0]]:
         for column in range(4):
-            figures[reached[at], column] = 0
+            figures[node, column] = 0
     count = head = tail = 0
     for seed in seeds:
         if figures[seed, RESIDUE] == 0:
@@ -72,4 +71,5 @@ def measure_proximity(
                 figures[end, ADAMIC_ADAR] += 1 / np.log(1 + degree)
     for at in range(count):
         figures[reached[at], RANK] += RESTART * figures[reached[at], RESIDUE]
+    size[0] = count
     return count

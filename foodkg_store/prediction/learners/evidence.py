@@ -4,6 +4,7 @@ A question's own node counts as absent from the graph, and only its row of start
 out of that row leaves no trace in any figure, and a stored fact can be judged as if it were missing.
 """
 
+import heapq
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +54,7 @@ WIDTH = PROFILE + PROFILE_WIDTH
 CONTEXT_WIDTH = PROFILE_WIDTH + 3
 # Labels are compared with those of so many of a node's neighbours.
 SAMPLED = 12
+MOST_LABEL_SEEDS = 40
 FREE, LISTED, BARRED, CHOSEN = range(4)
 
 
@@ -65,8 +67,6 @@ class Scratch(NamedTuple):
     tallies: Matrix
     states: NDArray[np.int8]
     listed: Numbers
-    # How many nodes the two PageRanks last reached.
-    stale: Numbers
 
 
 class Candidates(NamedTuple):
@@ -99,11 +99,9 @@ def gather(
         first_known, last_known = span(starts, row, relation)
         known = starts.ends[first_known:last_known]
         count = _tally(graph, rules, questions, row, stored, scratch)
-        for at in range(2):
-            near = scratch.near_by_label if at else scratch.near
-            seeds = starts.ends[middle : min(last, middle + 40)] if at else starts.ends[first:middle]
-            scratch.stale[at] = measure_proximity(graph, statistics.degrees, seeds, origin, near, scratch.stale[at])
-            for node in near.reached[: scratch.stale[at]]:
+        facts, like_labels = starts.ends[first:middle], starts.ends[middle:last][:MOST_LABEL_SEEDS]
+        for near, seeds in ((scratch.near, facts), (scratch.near_by_label, like_labels)):
+            for node in near.reached[: measure_proximity(graph, statistics.degrees, seeds, origin, near)]:
                 count = _list(node, count, states, listed)
         for node in statistics.popular[relation]:
             if node >= 0:
@@ -124,7 +122,7 @@ def gather(
                 rough[node] += 5 / (1 + rank / 12)
         _choose(rough, count, plan, scratch, out, row)
 
-        neighbourhood, answers = _mean(names.meanings, starts.ends[first:middle]), _mean(names.meanings, known)
+        neighbourhood, answers = _mean(names.meanings, facts), _mean(names.meanings, known)
         _profile(starts, row, middle, origin, statistics, out.contexts[row])
         for at, size in enumerate((middle - first, len(known), own.outlines[row, 2])):
             out.contexts[row, PROFILE_WIDTH + at] = np.log1p(size)
@@ -205,23 +203,15 @@ def _choose(
         if states[node] == LISTED:
             nodes[size] = node
             size += 1
-    # A heap of the best so far, with the worst of them on top.
+    # The best so far, with the worst of them on top. The others end up in `nodes[best:size]`.
     best = min(best, size)
-    for at in range(size if best else 0):
-        node, place = nodes[at], at
-        if at < best:
-            while place and rough[node] < rough[nodes[(place - 1) // 2]]:
-                nodes[place], place = nodes[(place - 1) // 2], (place - 1) // 2
-        elif rough[node] > rough[nodes[0]]:
-            nodes[at], place, child = nodes[0], 0, 1
-            while child < best:
-                child += child + 1 < best and rough[nodes[child + 1]] < rough[nodes[child]]
-                if rough[nodes[child]] >= rough[node]:
-                    break
-                nodes[place], place, child = nodes[child], child, 2 * child + 1
-        nodes[place] = node
+    heap = [(rough[node], node) for node in nodes[:best]]
+    heapq.heapify(heap)
+    for at in range(best, size):
+        if best and rough[nodes[at]] > heap[0][0]:
+            nodes[at] = heapq.heapreplace(heap, (rough[nodes[at]], nodes[at]))[1]
     for at in range(best):
-        chosen[column + at] = nodes[at]
+        chosen[column + at] = heap[at][1]
     # The caller fills `shares` with uniform random numbers. Each is used for one draw, then replaced by its share.
     draws, column, rest = out.shares[row], column + plan[1], size - best
     for at in range(column, column + min(others, rest)):

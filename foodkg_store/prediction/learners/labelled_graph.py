@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from foodkg_store.numeric.paths.graph import Edges, Flags, Numbers, fact_graph, inverse_relations, numbers
+from foodkg_store.numeric.paths.rules import PathGraph
 from foodkg_store.prediction.learners.names import HAS_WORDS_IN, LABEL_RELATIONS, Lexicon, Names
 
 # A node's profile counts its edges of the commonest relations, and marks which of the commonest objects it has.
@@ -63,6 +64,10 @@ class LabelledGraph:
     @cached_property
     def departures(self) -> Edges:
         return self.departing(self.arrivals)
+
+    @property
+    def path_graph(self) -> PathGraph:
+        return PathGraph(self.graph, self.departures, self.arrivals, self.inverse, self.stored)
 
     def departing(self, edges: Edges) -> Edges:
         """Without the edges that a new term could not have: nothing counts it among its nearest labels."""

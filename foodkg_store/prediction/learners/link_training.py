@@ -11,6 +11,7 @@ from foodkg_store.numeric.kge.evaluation import Ranks
 from foodkg_store.numeric.kge.training import train
 from foodkg_store.numeric.paths.graph import Numbers, both_ways, turned
 from foodkg_store.numeric.paths.minerva import MINERVA, Agent, train_agent
+from foodkg_store.numeric.paths.rules import learn_rules
 from foodkg_store.numeric.softmax import ABSENT, calibration_error, fit_weights, softmax, with_none
 from foodkg_store.numeric.threads import one_blas_thread, run_jobs
 from foodkg_store.prediction.learners.labelled_graph import LabelledGraph
@@ -24,20 +25,14 @@ from foodkg_store.prediction.learners.predictor import (
     RANKER,
     Predictor,
     Scored,
-    chunks,
 )
-from foodkg_store.prediction.learners.ranker import (
-    Queries,
-    by_label_alone,
-    queries_for,
-    rules_from,
-    train_ranker,
-    unanswerable,
-)
+from foodkg_store.prediction.learners.ranker import Queries, by_label_alone, queries_for, train_ranker, unanswerable
 from foodkg_store.prediction.settings import LinkSettings
 
 # An embedding slows every answer, so it is kept only if it raises the held-out MRR by this much.
 LEAST_GAIN = 0.003
+# Each answer scores every node, so with more nodes than this it is not tried.
+MOST_EMBEDDED = 100_000
 LABEL_ONLY_SAMPLE = 1000
 JUDGED_SAMPLE = 1200
 # Where the fitting of `Calibration.joined` starts.
@@ -56,8 +51,8 @@ def train_predictor(kg: LabelledGraph, held_out: Numbers, settings: LinkSettings
     random = np.random.default_rng(settings.seed)
     with one_blas_thread():
         # Without held-out facts, nothing could tell whether an embedding helps.
-        is_embedded = settings.is_alone or (settings.model == "default" and len(held_out))
-        embedding = _embedded(kg, settings) if is_embedded else None
+        is_tried = settings.model == "default" and len(held_out) and kg.graph.row_count <= MOST_EMBEDDED
+        embedding = _embedded(kg, settings) if settings.is_alone or is_tried else None
         with stage("Learning paths and their ranking", 1) as advance:
             predictor = Predictor(train_ranker(kg, random, settings.threads, advance))
         if not len(held_out):
@@ -70,7 +65,7 @@ def completed(predictor: Predictor, held_out: Numbers, settings: LinkSettings) -
     """The rules now learn from the held-out facts, and follow them. An embedding on its own is trained again."""
     kg = predictor.ranker.kg.with_facts(held_out)
     steps = np.random.default_rng(settings.seed).permutation(both_ways(held_out, kg.symmetric))
-    rules = rules_from(kg, steps, settings.threads, lambda _: None, predictor.ranker.rules)
+    rules = learn_rules(kg.path_graph, steps, settings.threads, lambda _: None, predictor.ranker.rules)
     predictor = replace(predictor, ranker=replace(predictor.ranker, kg=kg, rules=rules))
     if isinstance(predictor.embedding, Agent):
         return replace(predictor, embedding=replace(predictor.embedding, graph=kg.graph))
@@ -132,7 +127,7 @@ def _chosen(
 def _scored(predictor: Predictor, queries: Queries, threads: int | None) -> Scored:
     parts: list[Scored] = []
     order = np.argsort(queries.questions.relations, kind="stable")
-    run_jobs(lambda rows: predictor.scored(queries.take(rows)), chunks(order), threads, parts.append)
+    run_jobs(lambda rows: predictor.scored(queries.take(rows)), predictor.chunks(order), threads, parts.append)
     return Scored(*(np.concatenate(column)[np.argsort(order)] for column in zip(*parts, strict=True)))
 
 

@@ -1,6 +1,6 @@
 """What labels say about their things, as vectors and as edges to the things with like labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,9 +13,10 @@ from scipy.sparse import csr_array
 from foodkg_store.numeric.bags import counted
 from foodkg_store.numeric.exact import Matrix, top_k
 from foodkg_store.numeric.joining import is_placed
+from foodkg_store.numeric.kmeans import fit_centres, nearest_centres
 from foodkg_store.numeric.neighbours import nearest_others
-from foodkg_store.numeric.paths.graph import Edges, Numbers, edges_of, fact_graph, numbers
-from foodkg_store.numeric.ragged import best_of_groups
+from foodkg_store.numeric.paths.graph import Edges, Numbers, edges_of, numbers
+from foodkg_store.numeric.ragged import best_of_rows
 
 # The relations between labels, counted from the first number that no stored relation has.
 MEANS_LIKE, SHARES_WORDS, HAS_WORDS_OF, HAS_WORDS_IN = 0, 2, 4, 5
@@ -26,6 +27,10 @@ TEMPERATURE = 0.08
 # A word in more labels than this ties none of them together.
 MOST_USES = 600
 LABELS_AT_ONCE = 4000
+MOST_SCANNED, CELL_SIZE = 50_000, 5000
+
+# Columns of starts, relations, ends and weights.
+LabelEdges = tuple[NDArray[Any], ...]
 
 
 class Names(NamedTuple):
@@ -69,48 +74,52 @@ class Lexicon:
 
     def graph(self, first: int, threads: int | None) -> Edges:
         """Edges both ways between things with like labels; `first` is the number of the first label relation."""
-        count, placed = len(self.names.meanings), self._placed
-        nearest, cosines = nearest_others(self.names.meanings[placed], NEIGHBOURS, threads)
-        parts = [
-            _by_meaning(placed, placed[nearest], cosines),
-            *self._sharing(self.texts, self.owners, among_themselves=True),
-        ]
-        starts, relations, ends, weights = map(np.concatenate, zip(*parts, strict=True))
+        starts, relations, ends, weights = _together(
+            *self._meaning_alike(threads), *self._sharing(self.texts, self.owners, among_themselves=True)
+        )
         kept = (starts != ends) & (relations != HAS_WORDS_IN)
-        triples = np.column_stack([starts, (first + relations) // 2, ends])[kept]
-        return fact_graph(count, triples, np.zeros((first + LABEL_RELATIONS) // 2, bool), weights[kept])
+        starts, relations, ends, weights = starts[kept], first + relations[kept], ends[kept], weights[kept]
+        both_ways = _together((starts, relations, ends, weights), (ends, relations + 1, starts, weights))
+        return edges_of(len(self.names.meanings), *both_ways)
 
     def edges_from(self, meanings: Matrix, texts: Sequence[str], first: int) -> Edges:
         """A row for each label of a thing that is not in the graph."""
         rows = np.arange(len(texts))
         nearest, cosines = top_k(meanings, self.names.meanings, NEIGHBOURS, self._placed)
-        parts = [_by_meaning(rows, nearest, cosines), *self._sharing(texts, rows)]
-        starts, relations, ends, weights = map(np.concatenate, zip(*parts, strict=True))
+        starts, relations, ends, weights = _together(_by_meaning(rows, nearest, cosines), *self._sharing(texts, rows))
         return edges_of(len(texts), starts, first + relations, ends, weights)
 
     @cached_property
     def _placed(self) -> Numbers:
         return np.flatnonzero(is_placed(self.names.meanings))
 
-    def _sharing(self, texts: Sequence[str], owners: Numbers, among_themselves: bool = False) -> list["LabelEdges"]:
+    def _meaning_alike(self, threads: int | None) -> Iterator[LabelEdges]:
+        """In a large vocabulary, only within clusters: these edges are hints, and not worth building an index."""
+        meanings = self.names.meanings[self._placed]
+        cells = np.zeros(len(meanings), np.int32)
+        if len(meanings) > MOST_SCANNED:
+            centres = fit_centres(meanings, len(meanings) // CELL_SIZE, np.random.default_rng(0), restarts=1)
+            cells = nearest_centres(meanings, centres)
+        for cell in range(cells.max(initial=0) + 1):
+            nodes = self._placed[cells == cell]
+            nearest, cosines = nearest_others(self.names.meanings[nodes], NEIGHBOURS, threads)
+            yield _by_meaning(nodes, nodes[nearest], cosines)
+
+    def _sharing(self, texts: Sequence[str], owners: Numbers, among_themselves: bool = False) -> Iterator[LabelEdges]:
         """Labels that have all of a text's words, whose words it all has, and that share its rarest."""
         columns, rarity, holders, own_mass, own_sizes = self._words
-        found = []
         for first in range(0, len(texts), LABELS_AT_ONCE):
-            chunk = texts[first : first + LABELS_AT_ONCE]
-            bags, sizes = _word_sets(chunk, columns)
+            bags, sizes = _word_sets(texts[first : first + LABELS_AT_ONCE], columns)
             # In one complex product, the real part sums the shared words' rarity, and the imaginary part counts them.
-            shared = (bags.multiply(rarity + 1j).tocsr() @ holders).tocoo()
-            text, label, mass, count = shared.row, shared.col, shared.data.real, shared.data.imag
-            starts, ends = owners[first + text], self.owners[label]
-            cosines = mass / np.sqrt((bags @ rarity)[text] * own_mass[label])
-            order = np.argsort(ends, kind="stable")
-            order = order[(starts != ends)[order] | (not among_themselves)]
-            best = order[best_of_groups(text[order], cosines[order], NEIGHBOURS)]
-            contains, contained = np.flatnonzero(count == own_sizes[label]), np.flatnonzero(count == sizes[text])
-            for relation, at in ((SHARES_WORDS, best), (HAS_WORDS_OF, contains), (HAS_WORDS_IN, contained)):
-                found.append(LabelEdges(starts[at], np.full(len(at), relation), ends[at], cosines[at] ** 3))
-        return found
+            shared = bags.multiply(rarity + 1j).tocsr() @ holders
+            text, label, count = shared.tocoo().row, shared.indices, shared.data.imag
+            cosines = shared.data.real / np.sqrt((bags @ rarity)[text] * own_mass[label])
+            if among_themselves:
+                cosines[owners[first + text] == self.owners[label]] = 0
+            best = best_of_rows(csr_array((cosines, label, shared.indptr), shared.shape), NEIGHBOURS).tocoo()
+            yield _label_edges(owners[first + best.row], SHARES_WORDS, self.owners[best.col], best.data**3)
+            for relation, at in ((HAS_WORDS_OF, count == own_sizes[label]), (HAS_WORDS_IN, count == sizes[text])):
+                yield _label_edges(owners[first + text[at]], relation, self.owners[label[at]], cosines[at] ** 3)
 
     @cached_property
     def _words(self) -> tuple[dict[str, int], NDArray[np.float64], csr_array, NDArray[np.float64], Numbers]:
@@ -129,14 +138,17 @@ def _word_sets(texts: Sequence[str], columns: dict[str, int]) -> tuple[csr_array
     return counted(words, columns), numbers(list(map(len, words)))
 
 
-class LabelEdges(NamedTuple):
-    starts: Numbers
-    relations: Numbers
-    ends: Numbers
-    weights: NDArray[np.floating]
+def _label_edges(starts: Numbers, relation: int, ends: Numbers, weights: NDArray[Any]) -> LabelEdges:
+    """In narrow types, since a large vocabulary has tens of millions."""
+    relations = np.full(len(starts), relation, np.int32)
+    return starts.astype(np.int32), relations, ends.astype(np.int32), weights.astype(np.float32)
+
+
+def _together(*parts: LabelEdges) -> LabelEdges:
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _by_meaning(rows: Numbers, nearest: Numbers, cosines: Matrix) -> LabelEdges:
     asking, rank = np.nonzero(cosines > 0)
     weights = np.exp((cosines[asking, rank] - 1) / TEMPERATURE)
-    return LabelEdges(rows[asking], np.full(len(asking), MEANS_LIKE), nearest[asking, rank], weights)
+    return _label_edges(rows[asking], MEANS_LIKE, nearest[asking, rank], weights)

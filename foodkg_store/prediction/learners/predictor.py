@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from foodkg_store.numeric.exact import SCORES_PER_BLOCK
 from foodkg_store.numeric.kge.embedding import Embedding
 from foodkg_store.numeric.paths.graph import Flags, Numbers, numbers
 from foodkg_store.numeric.paths.minerva import Agent
@@ -65,7 +66,7 @@ class Predictor:
         return np.take_along_axis(scored.candidates, order, 1), np.take_along_axis(chances, order, 1)
 
     def scored(self, queries: Queries) -> Scored:
-        """For at most a few hundred questions at a time."""
+        """For one of the `chunks` at a time."""
         is_embedded = self._is_embedded(queries.questions.origins)
         width = OFFERED if self.is_alone else GATHERED if self.embedding is None else GATHERED + ADDED
         candidates, scores = np.full((len(is_embedded), width), -1), np.zeros((len(is_embedded), width, 5), np.float32)
@@ -84,8 +85,8 @@ class Predictor:
             candidates[rows, : best.shape[1]] = best
             scores[rows, : best.shape[1], EMBEDDING] = np.take_along_axis(log_probabilities, best, 1)
         scores[candidates < 0] = 0
-        is_backward = (queries.questions.relations % 2)[:, None, None]
-        scores[..., [BACKWARD_RANKER, BACKWARD_BIAS]] = scores[..., [RANKER, BIAS]] * is_backward
+        backward = queries.questions.relations % 2 == 1
+        scores[backward, :, BACKWARD_RANKER:] = scores[backward][..., [RANKER, BIAS]]
         return Scored(candidates, scores, is_embedded)
 
     def plausibility(self, sides: tuple[Queries, Queries]) -> Floats:
@@ -109,14 +110,19 @@ class Predictor:
         scores = np.tile([0.0, 0, 0, 0, 1], (len(ways), 1))
         for side, unused in enumerate((NEW_OBJECT, NEW_SUBJECT)):
             queries, ends = sides[side], sides[1 - side].questions.origins
-            for rows in chunks(np.flatnonzero((ways != unused) & (ways != BY_EMBEDDING))):
+            for rows in self.chunks(np.flatnonzero((ways != unused) & (ways != BY_EMBEDDING))):
                 logits = self.ranker.scores(queries.take(rows), ends[rows, None], COMPARED)[1]
                 scores[rows, 2 * side], scores[rows, 2 * side + 1] = logits[:, 0], log_softmax(with_none(logits))[:, 0]
-            for rows in chunks(np.flatnonzero(ways == BY_EMBEDDING)):
-                scores[rows, 2 * side + 1] = self._log_probabilities(queries.take(rows))[
-                    np.arange(len(rows)), ends[rows]
-                ]
+            for rows in self.chunks(np.flatnonzero(ways == BY_EMBEDDING)):
+                of_all = self._log_probabilities(queries.take(rows))
+                scores[rows, 2 * side + 1] = of_all[np.arange(len(rows)), ends[rows]]
         return scores.clip(-30)
+
+    def chunks(self, rows: Numbers) -> list[Numbers]:
+        """As many questions as can be answered at once. An embedding scores every node for each."""
+        nodes = 1 if self.embedding is None else self.ranker.kg.graph.row_count
+        size = min(QUESTIONS_AT_ONCE, 1 + SCORES_PER_BLOCK // nodes)
+        return [rows[first : first + size] for first in range(0, len(rows), size)]
 
     def calibrated(self, **weights: Any) -> "Predictor":
         return replace(self, calibration=replace(self.calibration, **weights))
@@ -138,7 +144,3 @@ class Predictor:
         logits[np.r_[known.rows, np.arange(len(origins))], np.r_[known.ends, origins]] = ABSENT
         # A question may have every node barred.
         return np.where(logits > ABSENT, log_softmax(logits), ABSENT)
-
-
-def chunks(rows: Numbers) -> list[Numbers]:
-    return [rows[first : first + QUESTIONS_AT_ONCE] for first in range(0, len(rows), QUESTIONS_AT_ONCE)]

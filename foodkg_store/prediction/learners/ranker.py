@@ -21,7 +21,7 @@ from foodkg_store.numeric.network import (
 from foodkg_store.numeric.paths.graph import Flags, Numbers, numbers
 from foodkg_store.numeric.paths.pagerank import new_proximity
 from foodkg_store.numeric.paths.questions import Questions, hiding
-from foodkg_store.numeric.paths.rules import PathGraph, Rules, learn_rules
+from foodkg_store.numeric.paths.rules import Rules, learn_rules
 from foodkg_store.numeric.paths.splitting import capped
 from foodkg_store.numeric.paths.walking import new_visits
 from foodkg_store.numeric.softmax import ABSENT, Floats, cross_entropy_gradient, with_none
@@ -75,13 +75,6 @@ def unanswerable(kg: LabelledGraph, answerable: int, random: np.random.Generator
     return steps
 
 
-def rules_from(
-    kg: LabelledGraph, steps: Numbers, threads: int | None, advance: Callable[[float], None], known: Rules | None = None
-) -> Rules:
-    path_graph = PathGraph(kg.graph, kg.departures, kg.arrivals, kg.inverse, kg.stored)
-    return learn_rules(path_graph, steps, threads, advance, known)
-
-
 @dataclass(frozen=True)
 class Ranker:
     kg: LabelledGraph
@@ -124,7 +117,6 @@ class Ranker:
                 np.zeros((count, columns.TALLIES), np.float32),
                 np.zeros(count, np.int8),
                 np.zeros(count, np.int64),
-                np.zeros(2, np.int64),
             )
         return self._scratches[threading.get_ident()]
 
@@ -151,7 +143,7 @@ def train_ranker(
         steps[capped(steps[:, 1], most, random)]
         for steps, most in ((kg.steps[~is_for_network], MOST_RULE_FACTS), (kg.steps[is_for_network], MOST_EXAMPLES))
     )
-    rules = rules_from(kg, for_rules, threads, lambda share: advance(0.3 * share))
+    rules = learn_rules(kg.path_graph, for_rules, threads, lambda share: advance(0.3 * share))
     ranker = Ranker(kg, rules, weights, kg.statistics.relation_columns, kg.statistics.node_columns)
     steps = np.concatenate([for_network, unanswerable(kg, len(for_network), random)])
     steps = steps[np.argsort(steps[:, 1], kind="stable")]
@@ -167,7 +159,9 @@ def train_ranker(
     table = Candidates(*map(np.concatenate, zip(*examples, strict=True)))
     examples.clear()
     _fit(ranker, table, steps[:, 1], random, lambda share: advance(0.25 * share))
-    return replace(ranker, rules=rules_from(kg, for_network, threads, lambda share: advance(0.1 * share), rules))
+    return replace(
+        ranker, rules=learn_rules(kg.path_graph, for_network, threads, lambda share: advance(0.1 * share), rules)
+    )
 
 
 def _training_features(ranker: Ranker, steps: Numbers, random: np.random.Generator) -> Candidates:

@@ -67,8 +67,8 @@ def test_pagerank_and_common_neighbours_match_their_definitions():
     moves, start = adjacency / np.maximum(adjacency.sum(axis=1, keepdims=True), 1), np.isin(range(25), seeds)
     exact = pagerank.RESTART * start / len(seeds) @ np.linalg.inv(np.eye(25) - (1 - pagerank.RESTART) * moves)
     near = pagerank.new_proximity(25)
-    stale = pagerank.measure_proximity(graph, np.diff(graph.offsets), seeds[:1] + 1, -1, near, 0)
-    pagerank.measure_proximity(graph, np.diff(graph.offsets), seeds, 0, near, stale)
+    pagerank.measure_proximity(graph, np.diff(graph.offsets), seeds[:1] + 1, -1, near)
+    pagerank.measure_proximity(graph, np.diff(graph.offsets), seeds, 0, near)
     assert near.figures[:, pagerank.RANK] == pytest.approx(exact, abs=0.003)
     assert near.figures[:, pagerank.COMMON] == pytest.approx(start @ adjacency)
 
