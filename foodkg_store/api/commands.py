@@ -9,6 +9,8 @@ from functools import partial, wraps
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
+from pyoxigraph import Triple
+
 from foodkg_store.api import models
 from foodkg_store.api.exports import ExportOptions, export_job, vectors_job
 from foodkg_store.api.rows import rows_of
@@ -29,7 +31,7 @@ from foodkg_store.enrichment.options import DecideOptions, EnrichOptions, MatchO
 from foodkg_store.extras.communities.options import Community, CommunityOptions
 from foodkg_store.extras.elaboration.options import Elaboration, ElaborationOptions
 from foodkg_store.extras.subgraphs.options import Subgraph, SubgraphOptions
-from foodkg_store.files.credits import as_text, file_credit, record_source
+from foodkg_store.files.credits import file_credit, record_source
 from foodkg_store.files.endpoints.options import EndpointOptions
 from foodkg_store.files.options import LoadOptions
 from foodkg_store.files.tables.options import TableOptions
@@ -77,11 +79,13 @@ def command(*options: type[Options]) -> Callable[[Method], Method]:
     return decorate
 
 
-def load(context: Context, paths: Sequence[Path], options: LoadOptions, credit: str = "") -> list[str]:
-    """`credit` is N-Triples about the files' source."""
-    loaded = load_files(context.store, paths, options, context)
+def load(
+    context: Context, paths: Sequence[Path], options: LoadOptions, credit: Sequence[Triple], name: str | None = None
+) -> list[str]:
+    """`credit` is about the files' source. `name` is what messages call a file that only stands in for a table."""
+    loaded = load_files(context.store, paths, options, context, name)
     record_source(context.store, credit)
-    return list(map(str, loaded))
+    return [f"Loaded {one.content}." if name else str(one) for one in loaded]
 
 
 def _tables(context: Context) -> "list[Table]":
@@ -103,11 +107,16 @@ class Commands:
         self.engine.folder.check()
         return self.engine.read(job, self._watch or (None if is_timed else Watch()))
 
+    def _change(self, job: "Job[T]") -> T:
+        """Unlike a load, it creates no data folder."""
+        self.engine.folder.check()
+        return self.engine.write(job, self._watch)
+
     @command(LoadOptions)
     def load(self, *files: AnyPath, **options: Any) -> list[str]:
         """As `foodkg load`, with its options as keywords. Gives a line about each file."""
-        paths, chosen = [Path(file).absolute() for file in files], LoadOptions.of(**options)
-        return self._load(paths, chosen, paths)
+        paths = [Path(file).absolute() for file in files]
+        return self._load(paths, LoadOptions.of(**options), ", ".join(path.name for path in paths))
 
     @command(LoadOptions, EndpointOptions)
     def load_endpoint(self, url: str, **options: Any) -> str:
@@ -121,13 +130,12 @@ class Commands:
             path = Path(folder, "endpoint.nt" if chosen.graph else "endpoint.nq")
             with path.open("wb") as file:
                 copied = copy_endpoint(source, file, keeps_graphs=chosen.graph is None)
-            # A credit's title is a file's name, which holds no slash.
-            self._load([path], chosen, [Path(" ".join(copied.name.split("/")[2:]).strip())])
+            self._load([path], chosen, " ".join(copied.name.split("/")[2:]).strip())
         return str(copied)
 
-    def _load(self, paths: list[Path], options: LoadOptions, titles: list[Path]) -> list[str]:
-        credit = as_text(file_credit(titles, options.graph, options.license, options.credit))
-        return self.engine.write(job(load, paths, options, credit), self._watch)
+    def _load(self, paths: list[Path], options: LoadOptions, title: str, name: str | None = None) -> list[str]:
+        credit = file_credit(title, options.graph, options.license, options.credit)
+        return self.engine.write(job(load, paths, options, credit, name), self._watch)
 
     @command(LoadOptions)
     def preview(self, file: AnyPath, **options: Any) -> "Preview":
@@ -137,8 +145,7 @@ class Commands:
     @command(RemoveOptions)
     def remove(self, table: str, **options: Any) -> str:
         """As `foodkg remove`. Gives what was done, in words."""
-        self.engine.folder.check()
-        return self.engine.write(job(remove_table, table, RemoveOptions.of(**options)), self._watch)
+        return self._change(job(remove_table, table, RemoveOptions.of(**options)))
 
     def tables(self) -> "list[Table]":
         return self.engine.read(job(_tables), Watch())
@@ -183,8 +190,7 @@ class Commands:
         """Many (verdict, resource, property, value) in one write. Gives the number that changed something."""
         chosen = DecideOptions.of(**options)
         details: dict[str, Any] = {"apart": chosen.apart, "by": chosen.by or "", "closeness": chosen.closeness or ""}
-        self.engine.folder.check()
-        return self.engine.write(job(decide, [Decision.typed(*one, **details) for one in decisions], chosen.target))
+        return self._change(job(decide, [Decision.typed(*one, **details) for one in decisions], chosen.target))
 
     @command()
     def ask(self, question: str | Iterable[str]) -> Any:
@@ -212,8 +218,7 @@ class Commands:
         if options.graph:
             if is_document:
                 raise BadInput("A sub-graph goes to --graph or to a document, not both.", option="graph")
-            self.engine.folder.check()
-            return self.engine.write(job(store_subgraph, options)), None
+            return self._change(job(store_subgraph, options)), None
         media_type = format_to_write(file.name if file else "", options.format).media_type if is_document else None
         found, body = self._read(job(subgraph_document, options, media_type))
         if body and file:

@@ -3,18 +3,10 @@
 import json
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from foodkg_store.core.context import Context
-from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput
-from foodkg_store.files.credits import record_source
-from foodkg_store.files.options import LoadOptions
 from foodkg_store.files.tables.native import cell_text
-
-with deferred_imports():
-    from foodkg_store.loading.files import load_files
 
 _NARROW = ("float16", "float32", "float[pyarrow]")
 
@@ -48,13 +40,6 @@ def json_lines(frame: Any) -> Iterator[str]:
         # A dictionary would drop a repeated header.
         members = (f"{header}: {json.dumps(_plain(value))}" for header, value in zip(headers, row, strict=True))
         yield f"{{{', '.join(members)}}}\n"
-
-
-def load_frame(context: Context, path: Path, options: LoadOptions, credit: str) -> list[str]:
-    """`path` holds its `json_lines`."""
-    [loaded] = load_files(context.store, [path], options, context, name="The frame")
-    record_source(context.store, credit)
-    return [f"Loaded {loaded.content}."]
 
 
 def names_in(frame: Any, column: Any) -> list[str]:

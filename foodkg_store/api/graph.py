@@ -17,7 +17,7 @@ import pyoxigraph as ox
 
 from foodkg_store.api import attached
 from foodkg_store.api.commands import AnyPath, Commands, command
-from foodkg_store.api.frames import is_frame, json_lines, load_frame, names_in
+from foodkg_store.api.frames import is_frame, json_lines, names_in
 from foodkg_store.api.lists import call_on_lists
 from foodkg_store.api.opening import engine_settings
 from foodkg_store.api.values import read_results
@@ -34,7 +34,6 @@ from foodkg_store.engine.sparql.calls import Callback
 from foodkg_store.engine.sparql.request import Request
 from foodkg_store.engine.workers.session import Session
 from foodkg_store.enrichment.options import EnrichOptions
-from foodkg_store.files.credits import as_text, file_credit
 from foodkg_store.files.options import LoadOptions
 
 with deferred_imports():
@@ -122,11 +121,10 @@ class KnowledgeGraph(Commands):
     @command(LoadOptions)
     def _load_frame(self, frame: Any, **options: Any) -> list[str]:
         chosen = LoadOptions.of(**options | {"format": "jsonl"})
-        credit = as_text(file_credit([Path(options["table"])], chosen.graph, chosen.license, chosen.credit))
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", prefix="foodkg-frame-") as file:
             file.writelines(json_lines(frame))
             file.flush()
-            return self.engine.write(job(load_frame, Path(file.name), chosen, credit))
+            return self._load([Path(file.name)], chosen, Path(options["table"]).name, "The frame")
 
     @command()
     def link_frame(self, frame: Any, column: Any, *, scope: str | None = None) -> Any:

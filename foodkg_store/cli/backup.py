@@ -4,34 +4,33 @@ from pathlib import Path
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.cli.display import say, showing_progress
-from foodkg_store.cli.options import data_option, opened
+from foodkg_store.cli.options import data_option, with_folder
 from foodkg_store.engine.store import backup as backups
 from foodkg_store.engine.store.folder import DataFolder
 from foodkg_store.engine.store.generation import size_of
 
 
 @click.command()
-@data_option
-def check(data: Path) -> None:
+@with_folder
+def check(folder: Commands) -> None:
     """Read all of the store and of every model. Exits with 1, and names what is damaged, unless all are whole."""
-    with opened(data) as folder:
-        parts = folder.check()
+    parts = folder.check()
     say(f"Verified, and whole: {', '.join(parts)}." if parts else "The data folder is empty.")
 
 
 @click.command()
-@data_option
-def compact(data: Path) -> None:
+@with_folder
+def compact(folder: Commands) -> None:
     """Rewrite the store, so that deleted data leaves the disk. Queries go on meanwhile, and writes wait."""
-    with opened(data) as folder:
-        before = _megabytes(data)
-        folder.compact()
-    say(f"Compacted the store from {before:,.1f} MB to {_megabytes(data):,.1f} MB.")
+    before = _megabytes(folder)
+    folder.compact()
+    say(f"Compacted the store from {before:,.1f} MB to {_megabytes(folder):,.1f} MB.")
 
 
-def _megabytes(data: Path) -> float:
-    lease = DataFolder(data).generations.lease()
+def _megabytes(folder: Commands) -> float:
+    lease = folder.engine.folder.generations.lease()
     return size_of(lease.path) / 1e6 if lease else 0
 
 

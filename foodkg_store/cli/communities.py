@@ -1,13 +1,13 @@
 """`foodkg communities`."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.cli.display import ROW_FORMATS, print_rows
-from foodkg_store.cli.options import data_option, flags_of, format_option, opened
+from foodkg_store.cli.options import flags_of, format_option, with_folder
 from foodkg_store.extras.communities.options import CommunityOptions, Member
 
 SHOWN_MEMBERS = 4
@@ -16,14 +16,13 @@ SHOWN_MEMBERS = 4
 @click.command()
 @flags_of(CommunityOptions)
 @format_option(*ROW_FORMATS)
-@data_option
-def communities(format_name: str, data: Path, **chosen: Any) -> None:
+@with_folder
+def communities(folder: Commands, format_name: str, **chosen: Any) -> None:
     """Find the groups in a network from its edges and its members' attributes, and name them by their concepts.
 
     The table has a row for each group, CSV and TSV one for each member, and JSON a line for each group.
     """
-    with opened(data) as folder:
-        found = folder.communities(**chosen)
+    found = folder.communities(**chosen)
     if format_name == "json":
         for one in found:
             lists = {name: [item._asdict() for item in getattr(one, name)] for name in ("traits", "members")}

@@ -7,7 +7,7 @@ import click
 
 from foodkg_store.api.commands import Commands
 from foodkg_store.cli.display import say
-from foodkg_store.cli.options import data_option, flags_of, opened
+from foodkg_store.cli.options import data_option, flags_of, local_engine
 from foodkg_store.cli.serve import run_server, settings_from
 from foodkg_store.core.errors import BadInput
 from foodkg_store.core.terms import ENRICHMENT
@@ -52,8 +52,8 @@ def _prepare(folder: Commands, encoder: str | None) -> None:
 def demo(port: int | None, encoder: str | None, data: Path) -> None:
     """Load the starter vocabulary and an example table, train, enrich, and serve. A second run starts at once."""
     settings = claim_port(settings_from("--data", str(data), "--port", str(DEFAULT_PORT if port is None else port)))
-    with opened(data, must_exist=False) as folder:
-        _prepare(folder, encoder)
+    with local_engine(data, must_exist=False) as engine:
+        _prepare(Commands(engine), encoder)
     curl = f"curl {settings.address}sparql -H 'Accept: text/csv' --data-urlencode"
     examples = "\n\n".join(f"  {curl} \\\n    {shlex.quote(f'query={query}')}" for query in QUERIES)
     run_server(settings, f"\nTry these in another terminal; Ctrl-C stops the server.\n\n{examples}\n")

@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.cli.display import ROW_FORMATS, print_rows, say
-from foodkg_store.cli.options import data_option, flags_of, format_option, opened
+from foodkg_store.cli.options import flags_of, format_option, with_folder
 from foodkg_store.core.errors import BadInput
 from foodkg_store.core.formats import table_format_of
 from foodkg_store.extras.elaboration.files import Rows, numbered, read_file, read_lines
@@ -28,20 +29,19 @@ READING_OPTIONS = ("separator", "quote", "encoding", "columns", "header_row", "l
 @flags_of(ElaborationOptions)
 @format_option(*ROW_FORMATS)
 @flags_of(TableOptions, READING_OPTIONS)
-@data_option
+@with_folder
 def elaborate(
+    folder: Commands,
     texts: tuple[str, ...],
     file: Path | None,
     column: tuple[str, ...],
     target: str | None,
     format_name: str,
-    data: Path,
     **chosen: Any,
 ) -> None:
     """Give the concepts of texts or rows, their ancestors and related concepts, as weighted features or vectors."""
-    with opened(data) as folder:
-        rows = _read(texts, file, column, target, TableOptions.taken_from(chosen))
-        found = folder.elaborate(rows.cells, rows.targets, **chosen)
+    rows = _read(texts, file, column, target, TableOptions.taken_from(chosen))
+    found = folder.elaborate(rows.cells, rows.targets, **chosen)
     _print(rows, found, bool(chosen["vectors"]), format_name)
     if unmatched := sum(not one.features for one in found):
         say(f"{unmatched:,} of {len(found):,} rows matched no concept.")

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.cli.display import say
-from foodkg_store.cli.options import FILE, data_option, flags_of, opened
+from foodkg_store.cli.options import FILE, flags_of, with_folder
 from foodkg_store.decisions.decision import Verdict
 from foodkg_store.enrichment.options import DecideOptions, EnrichOptions, MatchOptions
 
@@ -15,19 +16,18 @@ from foodkg_store.enrichment.options import DecideOptions, EnrichOptions, MatchO
 @flags_of(EnrichOptions)
 @click.option("--workers", type=int, show_default="one for each core", help="Processes on this machine.")
 @click.option("--scheduler", metavar="ADDRESS", help="Compute on the Dask cluster of this scheduler.")
-@data_option
-def enrich(data: Path, **chosen: Any) -> None:
+@with_folder
+def enrich(folder: Commands, **chosen: Any) -> None:
     """Link and classify your own resources, into the graph urn:foodkg:enrichment. --full adds every other step.
 
     A run computes what is new or out of date, and each table keeps its options. After an interruption, the same
     command goes on where it stopped. The summary goes to stderr, and a query that reads the result to stdout.
     """
-    with opened(data) as folder:
-        try:
-            report = folder.enrich(**chosen)
-        except KeyboardInterrupt:
-            say("\nThe same command goes on where this stopped.")
-            raise
+    try:
+        report = folder.enrich(**chosen)
+    except KeyboardInterrupt:
+        say("\nThe same command goes on where this stopped.")
+        raise
     say(str(report))
     if not report.statements:
         raise SystemExit(1)
@@ -40,14 +40,13 @@ def enrich(data: Path, **chosen: Any) -> None:
 @click.argument("target")
 @click.option("--output", "-o", type=FILE, help="The joined table (.csv, .tsv, .xlsx), or mappings (.sssom.tsv).")
 @flags_of(MatchOptions)
-@data_option
-def match(source: str, target: str, output: Path | None, data: Path, **chosen: Any) -> None:
+@with_folder
+def match(folder: Commands, source: str, target: str, output: Path | None, **chosen: Any) -> None:
     """Link each row or concept of SOURCE to one of TARGET. Each is a table's name, or the IRI of a scope.
 
     It needs no vocabulary and no training. Review the results in the workbench, or with `foodkg decide`.
     """
-    with opened(data) as folder:
-        say(str(folder.match(source, target, output, **chosen)))
+    say(str(folder.match(source, target, output, **chosen)))
     say(f"Wrote {output}." if output else "--output FILE writes the joined table, or the mappings.")
 
 
@@ -59,13 +58,12 @@ def match(source: str, target: str, output: Path | None, data: Path, **chosen: A
     "--property", default="skos:closeMatch", metavar="IRI", help="Such as foodkg:inClass; by default the link."
 )
 @flags_of(DecideOptions)
-@data_option
-def decide(verdict: str, resource: str, value: str | None, property: str, data: Path, **chosen: Any) -> None:
+@with_folder
+def decide(folder: Commands, verdict: str, resource: str, value: str | None, property: str, **chosen: Any) -> None:
     """Accept or reject the statement that RESOURCE has VALUE, or withdraw that decision. Both are IRIs.
 
     It holds for every resource of that name. Accepting a link or a class replaces the one before, and `undo` brings
     that back. Rejecting with no VALUE says that nothing fits.
     """
-    with opened(data) as folder:
-        changed = folder.decide([(verdict, resource, property, value)], **chosen)
+    changed = folder.decide([(verdict, resource, property, value)], **chosen)
     say("Done." if changed else "That changes no decision.")

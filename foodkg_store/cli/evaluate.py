@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.cli.display import print_table, printable, say
-from foodkg_store.cli.options import FILE, data_option, flags_of, format_option, opened
+from foodkg_store.cli.options import FILE, flags_of, format_option, with_folder
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.disk import replace_file
 from foodkg_store.core.errors import BadInput
@@ -34,13 +35,13 @@ with deferred_imports():
 @flags_of(RatingColumns)
 @flags_of(TableOptions, TABLE_OPTIONS)
 @flags_of(VectorSettings, TRAINING_OPTIONS)
-@data_option
+@with_folder
 def evaluate(
+    folder: Commands,
     ratings: tuple[Path, ...],
     format_name: str,
     json_file: Path | None,
     html_file: Path | None,
-    data: Path,
     **chosen: Any,
 ) -> None:
     """Judge the model in use, or others trained beside it, on your vocabulary. The data folder does not change.
@@ -55,8 +56,7 @@ def evaluate(
         if path.resolve() in taken:
             raise BadInput(f"--{kind} {path} would overwrite another file of this command.")
         taken.add(path.resolve())
-    with opened(data) as folder:
-        result = folder.evaluate(*ratings, **chosen)
+    result = folder.evaluate(*ratings, **chosen)
     for kind, path in outputs.items():
         replace_file(path, _as_text(result, kind))
         say(f"Wrote {path}.")

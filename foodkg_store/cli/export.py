@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.api.exports import ExportOptions, export_job, vectors_job
 from foodkg_store.cli.display import say
-from foodkg_store.cli.options import FILE, data_option, flags_of, local_engine
+from foodkg_store.cli.options import FILE, flags_of, with_folder
 from foodkg_store.cli.sparql import write_out
 from foodkg_store.core.errors import BadInput
 from foodkg_store.vectors.settings import EXPORT_KEYS
@@ -19,8 +20,10 @@ from foodkg_store.vectors.settings import EXPORT_KEYS
 @flags_of(ExportOptions)
 @click.option("--vectors", is_flag=True, help="The concepts' vectors instead, in word2vec's text format.")
 @click.option("--keys", type=click.Choice(EXPORT_KEYS), show_default="iri", help="What names each vector.")
-@data_option
-def export(file: Path | None, output: Path | None, vectors: bool, keys: str | None, data: Path, **chosen: Any) -> None:
+@with_folder
+def export(
+    folder: Commands, file: Path | None, output: Path | None, vectors: bool, keys: str | None, **chosen: Any
+) -> None:
     """Write the store as RDF, a table with its enrichment (.csv, .tsv, .xlsx), or the links (.sssom.tsv).
 
     FILE may end in .gz. Without it, standard output gets N-Quads, or with --graph Turtle, or with --table CSV.
@@ -30,8 +33,7 @@ def export(file: Path | None, output: Path | None, vectors: bool, keys: str | No
     if any(chosen.values()) if vectors else keys:
         raise BadInput("--keys goes with --vectors, and --vectors with no --format, --graph, --table or --license.")
     name = target.name if target else None
-    with local_engine(data) as engine:
-        body = engine.read(vectors_job(keys or "iri") if vectors else export_job(name, ExportOptions.of(**chosen)))
+    body = folder.engine.read(vectors_job(keys or "iri") if vectors else export_job(name, ExportOptions.of(**chosen)))
     if target is None:
         write_out(body)
     else:

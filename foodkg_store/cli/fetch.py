@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from foodkg_store.api.commands import load
+from foodkg_store.api.commands import Commands, load
 from foodkg_store.cli.display import say
-from foodkg_store.cli.options import data_option, flags_of, local_engine
+from foodkg_store.cli.options import data_option, flags_of, local_engine, with_new_folder
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput
 from foodkg_store.engine.jobs import job
 from foodkg_store.files import addresses
-from foodkg_store.files.credits import as_text
 from foodkg_store.files.downloading import check_zip, download
 from foodkg_store.files.options import LoadOptions
 from foodkg_store.files.vocabularies import VOCABULARIES, Vocabulary
@@ -38,14 +37,13 @@ def _add_vocabulary(name: str, vocabulary: Vocabulary) -> None:
     @fetch.command(name, help=f"Download the {vocabulary.title}, and load it.")
     @click.option("--url", default=vocabulary.url, envvar=variable, help="The release, or a mirror of it.")
     @flags_of(LoadOptions, ["graph", "replace"])
-    @data_option
-    def fetch_vocabulary(url: str, data: Path, **chosen: Any) -> None:
+    @with_new_folder
+    def fetch_vocabulary(folder: Commands, url: str, **chosen: Any) -> None:
         # Nobody can mend a publisher's file, so what is bad in it is listed and left out.
         options = LoadOptions.of(**chosen, skip_bad=True)
-        with local_engine(data, must_exist=False) as engine:
-            engine.folder.create()
-            release = vocabulary.fetch(data.absolute(), url)
-            loaded = engine.write(job(load, [release], options, as_text(vocabulary.credit())))
+        folder.engine.folder.create()
+        release = vocabulary.fetch(folder.engine.folder.path, url)
+        loaded = folder.engine.write(job(load, [release], options, vocabulary.credit()))
         say("\n".join([*loaded, f"Terms of use: {vocabulary.rights}", "Next, run `foodkg train`."]))
 
 
@@ -56,15 +54,14 @@ for entry in VOCABULARIES.items():
 @fetch.command()
 @click.option("--url", default=addresses.WORDNET_URL, envvar="FOODKG_WORDNET_URL", help="NLTK's package, or a mirror.")
 @click.option("--file", "--folder", "source", type=LOCAL, help="A local folder or zip, such as /usr/share/wordnet.")
-@data_option
-def wordnet(url: str, source: Path | None, data: Path) -> None:
+@with_new_folder
+def wordnet(folder: Commands, url: str, source: Path | None) -> None:
     """Get WordNet 3.0, for foodkg:synset and foodkg:image."""
-    with local_engine(data, must_exist=False) as engine:
-        engine.folder.create()
-        if source is None:
-            source = engine.folder.path / "downloads" / "wordnet.zip"
-            download(url, source, check=check_zip)
-        found = engine.read(job(install_wordnet, source))
+    folder.engine.folder.create()
+    if source is None:
+        source = folder.engine.folder.path / "downloads" / "wordnet.zip"
+        download(url, source, check=check_zip)
+    found = folder.engine.read(job(install_wordnet, source))
     say(f"Stored {found['synsets']:,} noun synsets of {found['credit']}.")
 
 
@@ -72,15 +69,14 @@ def wordnet(url: str, source: Path | None, data: Path) -> None:
 @click.option("--url", default=addresses.CONCEPTNET_URL, envvar="FOODKG_CONCEPTNET_URL", help="The dump, or a mirror.")
 @click.option("--file", "path", type=LOCAL, help="A local dump of assertions, plain or compressed.")
 @click.option("--language", "languages", multiple=True, default=["en"], metavar="TAG", help="Keep this language.")
-@data_option
-def conceptnet(url: str, path: Path | None, languages: tuple[str, ...], data: Path) -> None:
+@with_new_folder
+def conceptnet(folder: Commands, url: str, path: Path | None, languages: tuple[str, ...]) -> None:
     """Get ConceptNet's IsA facts, from which a scheme can draw examples."""
-    with local_engine(data, must_exist=False) as engine:
-        engine.folder.create()
-        if path is None:
-            path = engine.folder.path / "downloads" / "conceptnet-assertions.csv.gz"
-            download(url, path)
-        found = engine.read(job(install_conceptnet, path, languages))
+    folder.engine.folder.create()
+    if path is None:
+        path = folder.engine.folder.path / "downloads" / "conceptnet-assertions.csv.gz"
+        download(url, path)
+    found = folder.engine.read(job(install_conceptnet, path, languages))
     say(
         f"Stored the kinds of {found['terms']:,} terms, from {found['edges']:,} IsA edges of {found['credit']}.\n"
         "A scheme uses them once it says: ex:groups foodkg:examplesFrom foodkg:ConceptNet"

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from foodkg_store.cli.options import data_option, local_engine
+from foodkg_store.api.commands import Commands
+from foodkg_store.cli.options import with_folder
 from foodkg_store.core.errors import BadInput
 from foodkg_store.engine.jobs import job
 from foodkg_store.linking.names.lists import describe_names, read_abbreviations, set_names
@@ -20,13 +21,12 @@ from foodkg_store.linking.names.settings import PARSERS
 )
 @click.option("--no-abbreviations", "forget", is_flag=True, help="Forget the list given before.")
 @click.option("--parser", type=click.Choice(PARSERS, case_sensitive=False), help="What reads sentences.")
-@data_option
-def names(path: Path | None, forget: bool, parser: str | None, data: Path) -> None:
+@with_folder
+def names(folder: Commands, path: Path | None, forget: bool, parser: str | None) -> None:
     """Show or set how clean, link and entities read names."""
     if path and forget:
         raise BadInput("Give --abbreviations or --no-abbreviations, not both.")
     pairs = read_abbreviations(path) if path else [] if forget else None
-    with local_engine(data) as engine:
-        if pairs is not None or parser:
-            engine.write(job(set_names, abbreviations=pairs, parser=parser))
-        click.echo(engine.read(job(describe_names)))
+    if pairs is not None or parser:
+        folder.engine.write(job(set_names, abbreviations=pairs, parser=parser))
+    click.echo(folder.engine.read(job(describe_names)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -100,7 +101,16 @@ def local_engine(data: Path, must_exist: bool = True, **options: Any) -> Iterato
         yield engine
 
 
-@contextmanager
-def opened(data: Path, must_exist: bool = True) -> "Iterator[Commands]":
-    with local_engine(data, must_exist) as engine:
-        yield Commands(engine)
+def with_folder(command: Callable[..., None], must_exist: bool = True) -> Callable[..., None]:
+    """Adds --data, and gives the command that folder, opened, as its first argument."""
+
+    @data_option
+    @wraps(command)
+    def run(data: Path, **given: Any) -> None:
+        with local_engine(data, must_exist) as engine:
+            command(Commands(engine), **given)
+
+    return run
+
+
+with_new_folder = partial(with_folder, must_exist=False)

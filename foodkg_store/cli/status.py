@@ -1,12 +1,12 @@
 """`foodkg status` and `foodkg rules`."""
 
 import json
-from pathlib import Path
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.cli.display import printable, report_lines
-from foodkg_store.cli.options import data_option, format_option, local_engine, opened
+from foodkg_store.cli.options import format_option, with_folder
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.engine.jobs import job
 
@@ -27,11 +27,10 @@ _PRECISION = (
 
 @click.command()
 @format_option("text", "json")
-@data_option
-def status(format_name: str, data: Path) -> None:
+@with_folder
+def status(folder: Commands, format_name: str) -> None:
     """Show the graphs, and the state of the models."""
-    with opened(data) as folder:
-        found = folder.status()
+    found = folder.status()
     if format_name == "json":
         click.echo(json.dumps(found, indent=2, ensure_ascii=False))
         return
@@ -53,11 +52,10 @@ def status(format_name: str, data: Path) -> None:
 @click.argument("predicate", required=False)
 @click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.2, help="Leave out the less trusted.")
 @format_option("text", "json")
-@data_option
-def rules(predicate: str | None, min_confidence: float, format_name: str, data: Path) -> None:
+@with_folder
+def rules(folder: Commands, predicate: str | None, min_confidence: float, format_name: str) -> None:
     """List the rules that `train links` found, for one predicate or all, the most trusted first."""
-    with local_engine(data) as engine:
-        found = engine.read(job(list_rules, predicate, min_confidence))
+    found = folder.engine.read(job(list_rules, predicate, min_confidence))
     if format_name == "json":
         click.echo(json.dumps([rule._asdict() for rule in found], indent=2, ensure_ascii=False))
         return

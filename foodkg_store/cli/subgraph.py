@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.cli.display import print_rows, say
-from foodkg_store.cli.options import FILE, data_option, flags_of, opened
+from foodkg_store.cli.options import FILE, flags_of, with_folder
 from foodkg_store.cli.sparql import write_out
 from foodkg_store.core.errors import BadInput
 from foodkg_store.extras.subgraphs.options import Member, SubgraphOptions
@@ -18,8 +19,8 @@ from foodkg_store.extras.subgraphs.options import Member, SubgraphOptions
 @flags_of(SubgraphOptions)
 @click.option("--output", "-o", type=FILE, help="Write this file.")
 @click.option("--explain", is_flag=True, help="Print the members with their reasons, and the relations' scores.")
-@data_option
-def subgraph(output: Path | None, explain: bool, data: Path, **chosen: Any) -> None:
+@with_folder
+def subgraph(folder: Commands, output: Path | None, explain: bool, **chosen: Any) -> None:
     """Grow the part of the graph that belongs to the domain of SEEDS, which are IRIs or labels.
 
     Without --output, --graph or --explain, standard output gets Turtle.
@@ -30,8 +31,7 @@ def subgraph(output: Path | None, explain: bool, data: Path, **chosen: Any) -> N
         raise BadInput("--explain uses standard output. Name a file for the RDF with --output.")
     if not (target or explain or options.format):
         options = replace(options, format="turtle")
-    with opened(data) as folder:
-        found, body = folder.write_subgraph(options, file)
+    found, body = folder.write_subgraph(options, file)
     if body:
         write_out(body)
     if explain:

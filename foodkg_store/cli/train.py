@@ -1,13 +1,13 @@
 """`foodkg train`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
+from foodkg_store.api.commands import Commands
 from foodkg_store.api.models import TRAININGS, Training
 from foodkg_store.cli.display import report_lines, say
-from foodkg_store.cli.options import data_option, flags_of, opened
+from foodkg_store.cli.options import flags_of, with_folder
 
 _EPILOG = f"""With no options, it trains as the model before was trained. With some, it still keeps that model's
 languages, encoder or predicates. That model is in use until the new one is whole.
@@ -35,10 +35,9 @@ def _is_value(words: list[str], position: int) -> bool:
 def _command(name: str, training: Training) -> click.Command:
     @click.command(name, help=training.help, epilog=_EPILOG if training.keeps_settings else None)
     @flags_of(training.settings)
-    @data_option
-    def run(data: Path, **chosen: Any) -> None:
-        with opened(data) as folder:
-            report = folder.train(name, **chosen)
+    @with_folder
+    def run(folder: Commands, **chosen: Any) -> None:
+        report = folder.train(name, **chosen)
         say("\n".join([f"Trained the {name} model.", *report_lines(report)]))
 
     return run

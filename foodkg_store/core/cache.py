@@ -2,9 +2,9 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterable
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
@@ -15,8 +15,8 @@ class Cache(Generic[K, V]):
 
     def __init__(self, maxsize: int) -> None:
         self._values: LRUCache[K, V] = LRUCache(maxsize)
-        self._building: set[K] = set()
         self._changed = threading.Condition()
+        self._built = cached(self._values, lambda key, _: key, condition=self._changed)(lambda _, build: build())
 
     def get(self, key: K) -> V | None:
         with self._changed:
@@ -24,20 +24,7 @@ class Cache(Generic[K, V]):
 
     def get_or_build(self, key: K, build: Callable[[], V]) -> V:
         """A thread that asks for a key which another is building waits for that value."""
-        with self._changed:
-            while key in self._building:
-                self._changed.wait()
-            if key in self._values:
-                return self._values[key]
-            self._building.add(key)
-        try:
-            value = build()
-            self.update({key: value})
-            return value
-        finally:
-            with self._changed:
-                self._building.remove(key)
-                self._changed.notify_all()
+        return cast(V, self._built(key, build))
 
     def get_many(self, keys: Iterable[K], build: Callable[[list[K]], Iterable[V]]) -> list[V]:
         """A value for each key, however many they are. `build` gets the distinct missing keys in one batch."""

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.disk import sync
 from foodkg_store.core.errors import Damaged
 from foodkg_store.core.manifest import MANIFEST, Manifest, write_manifest
 from foodkg_store.core.versions import Lease, Versions
 
-# NumPy is imported where it is used, since most commands start without it.
-if TYPE_CHECKING:
+# Most commands start without NumPy.
+with deferred_imports():
+    from numpy import asarray, load, save
     from numpy.typing import NDArray
 
 MODEL_FORMAT = 1
@@ -28,9 +30,7 @@ class ModelWriter:
         self.report: dict[str, Any] = {}
 
     def array(self, name: str, values: "NDArray[Any]") -> None:
-        import numpy as np
-
-        np.save(self.path / f"{name}.npy", values, allow_pickle=False)
+        save(self.path / f"{name}.npy", values, allow_pickle=False)
 
     def arrays(self, group: str, arrays: "Mapping[str, NDArray[Any]]") -> None:
         for name, values in arrays.items():
@@ -70,10 +70,8 @@ class ModelFiles:
 
     def array(self, name: str) -> "NDArray[Any]":
         """Memory-mapped and read-only, so that workers share one copy."""
-        import numpy as np
-
         # A plain view, because indexing `np.memmap` is several times slower.
-        return np.asarray(np.load(self.path / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+        return asarray(load(self.path / f"{name}.npy", mmap_mode="r", allow_pickle=False))
 
     def arrays(self, group: str, copy: bool = False) -> dict[str, Any]:
         """Copy those that go to a Numba kernel, which would be compiled again for read-only arrays."""

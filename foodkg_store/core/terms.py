@@ -13,6 +13,8 @@ Term: TypeAlias = NamedNode | BlankNode | Literal | Triple
 Resource: TypeAlias = NamedNode | BlankNode
 GraphName: TypeAlias = NamedNode | BlankNode | DefaultGraph
 
+# What a user types for the graph without a name.
+DEFAULT_GRAPH = "default"
 FOODKG = "urn:foodkg:"
 OBO = "http://purl.obolibrary.org/obo/"
 # FOODON:03302374, NCBITaxon:4565 or NCIT:C1505. The capitals tell them from IRIs such as tel:5550100.
@@ -77,6 +79,16 @@ def prefixed_name(address: str) -> str | None:
         if address.startswith(namespace):
             return f"{prefix}:{address.removeprefix(namespace)}"
     return None
+
+
+def parse_graph(typed: str, role: str) -> NamedNode | DefaultGraph:
+    return DefaultGraph() if typed.lower() == DEFAULT_GRAPH else parse_iri(typed, role)
+
+
+def about(subject: Resource, *facts: tuple[str, Term | str | int | None]) -> list[Triple]:
+    """Each fact is a predicate's prefixed name and a value. One with None is left out."""
+    terms = ((name, Literal(value) if isinstance(value, str | int) else value) for name, value in facts)
+    return [Triple(subject, iri(name), value) for name, value in terms if value is not None]
 
 
 ENRICHMENT = iri("foodkg:enrichment")

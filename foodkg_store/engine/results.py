@@ -4,7 +4,7 @@ import gzip
 import re
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -152,7 +152,7 @@ def format_to_write(file_name: str, asked: str | None) -> ox.RdfFormat:
 
 
 def serialize(
-    results: Results | Iterator[ox.Triple],
+    results: Results | Iterable[ox.Triple],
     formats: Formats,
     megabytes: int,
     is_wanted: Callable[[], bool] = lambda: True,

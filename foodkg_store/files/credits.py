@@ -2,11 +2,10 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import pyoxigraph as ox
 
-from foodkg_store.core.terms import FOODKG, iri
+from foodkg_store.core.terms import FOODKG, about, iri
 
 SOURCES = iri("foodkg:sources")
 
@@ -21,33 +20,24 @@ _CREDIT_PROPERTIES = {
 _NAME_PROPERTIES = {iri(name) for name in ("dcterms:title", "dcterms:source", "rdfs:label", "skos:prefLabel")}
 
 
-def file_credit(paths: Sequence[Path], graph: str | None, licence: str | None, credit: str | None) -> list[ox.Triple]:
+def file_credit(title: str, graph: str | None, licence: str | None, credit: str | None) -> list[ox.Triple]:
     """What a user says about files that state no licence themselves."""
     if not licence and not credit:
         return []
-    title = ", ".join(path.name for path in paths)
     source = ox.NamedNode(graph or f"{FOODKG}source:{hashlib.sha256(title.encode()).hexdigest()[:16]}")
-    facts = {"dcterms:title": title, "dcterms:rights": credit}
-    triples = [ox.Triple(source, iri(name), ox.Literal(text)) for name, text in facts.items() if text]
-    if licence:
-        try:
-            triples.append(ox.Triple(source, iri("dcterms:license"), ox.NamedNode(licence)))
-        except ValueError:
-            triples.append(ox.Triple(source, iri("dcterms:license"), ox.Literal(licence)))
-    return triples
+    try:
+        terms: ox.NamedNode | str | None = ox.NamedNode(licence) if licence else None
+    except ValueError:
+        terms = licence
+    return about(source, ("dcterms:title", title), ("dcterms:rights", credit or None), ("dcterms:license", terms))
 
 
-def as_text(triples: Sequence[ox.Triple]) -> str:
-    return "".join(f"{triple} .\n" for triple in triples)
-
-
-def record_source(store: ox.Store, credit: str) -> None:
-    """Store N-Triples about sources, in place of what was said of them before."""
-    quads = [ox.Quad(q.subject, q.predicate, q.object, SOURCES) for q in ox.parse(credit, ox.RdfFormat.N_TRIPLES)]
-    for source in {quad.subject for quad in quads}:
+def record_source(store: ox.Store, credit: Sequence[ox.Triple]) -> None:
+    """Store triples about sources, in place of what was said of them before."""
+    for source in {triple.subject for triple in credit}:
         for quad in list(store.quads_for_pattern(source, None, None, SOURCES)):
             store.remove(quad)
-    store.extend(quads)
+    store.extend(ox.Quad(one.subject, one.predicate, one.object, SOURCES) for one in credit)
 
 
 def credits(store: ox.Store) -> Iterator[list[ox.Triple]]:

@@ -10,10 +10,8 @@ from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, Triple, 
 
 from foodkg_store.core import progress
 from foodkg_store.core.errors import NotAcceptable, NotFound
-from foodkg_store.core.terms import PREFIXES, parse_iri
+from foodkg_store.core.terms import PREFIXES, parse_graph
 from foodkg_store.engine.store.literals import WrittenLiterals
-
-DEFAULT_GRAPH = "default"
 
 # Only the named graphs' triples are held in memory to tell repeats.
 _EVERY_TRIPLE_ONCE = """CONSTRUCT { ?s ?p ?o } {
@@ -71,7 +69,7 @@ def _select(
 ) -> Iterable[Quad] | Iterable[Triple] | None:
     """None stands for all that the store holds, which it writes fastest by itself."""
     if graph is not None:
-        name = DefaultGraph() if graph.lower() == DEFAULT_GRAPH else parse_iri(graph, "--graph")
+        name = parse_graph(graph, "--graph")
         if isinstance(name, NamedNode) and not store.contains_named_graph(name):
             raise NotFound(f"The store has no graph {name}.")
         quads = literals.as_written(store.quads_for_pattern(None, None, None, name))

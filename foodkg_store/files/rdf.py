@@ -1,7 +1,6 @@
 """One RDF document into a store. After an error the store may hold a part of it, so callers work on a copy."""
 
 import codecs
-import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -9,7 +8,6 @@ from dataclasses import dataclass
 from itertools import chain, count
 from operator import itemgetter
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from pyoxigraph import DefaultGraph, NamedNode, Quad, RdfFormat, Store, parse
@@ -71,7 +69,7 @@ def load_rdf(
     path: Path | None = None,
     skip_bad: bool | None = None,
 ) -> int | None:
-    """Add a whole stream, and give the number of its triples, or None where counting them would slow the load.
+    """Add a whole stream, which can seek. Gives the number of its triples, unless counting would slow the load.
 
     With a `graph`, everything goes there, whatever graphs the document names. Messages call the document `name`.
     `path` is a file with the same bytes, if there is one: some formats are then parsed in parallel.
@@ -81,35 +79,28 @@ def load_rdf(
         graph = parse_iri(graph, "The graph")
     if base_iri is not None:
         base_iri = parse_iri(base_iri, "The base").value
-    with ExitStack() as stack:
-        if not stream.seekable():
-            spool = stack.enter_context(SpooledTemporaryFile(BULK_BYTES))
-            shutil.copyfileobj(stream, spool)
-            stream = spool
-        # A strict reading of JSON-LD drops bad triples without an error.
-        document = _Document(
-            stream, rdf_format, base_iri, name, skips_bad=bool(skip_bad) and rdf_format in _JSON_FORMATS
-        )
-        # The quickest reading comes first. The store takes nothing from one that fails.
-        while True:
-            try:
-                if path and _loaded_in_parallel(store, document, path, graph):
-                    return None
-                return _load(store, document, graph)
-            except (rdf_xml.UnusualXml, MemoryError) as error:
-                if isinstance(error, MemoryError) and "buffer" not in str(error):
-                    raise
-                if document.needs_care:
-                    raise BadInput(f"{name} has an IRI, a name or an unclosed text of over 16 MB.") from error
+    # A strict reading of JSON-LD drops bad triples without an error.
+    document = _Document(stream, rdf_format, base_iri, name, skips_bad=bool(skip_bad) and rdf_format in _JSON_FORMATS)
+    # The quickest reading comes first. The store takes nothing from one that fails.
+    while True:
+        try:
+            if path and _loaded_in_parallel(store, document, path, graph):
+                return None
+            return _load(store, document, graph)
+        except (rdf_xml.UnusualXml, MemoryError) as error:
+            if isinstance(error, MemoryError) and "buffer" not in str(error):
+                raise
+            if document.needs_care:
+                raise BadInput(f"{name} has an IRI, a name or an unclosed text of over 16 MB.") from error
+            document.needs_care = True
+        except SyntaxError as error:
+            if skip_bad and not document.skips_bad:
+                document.skips_bad = True
+            elif rdf_format == RdfFormat.RDF_XML and not document.needs_care:
                 document.needs_care = True
-            except SyntaxError as error:
-                if skip_bad and not document.skips_bad:
-                    document.skips_bad = True
-                elif rdf_format == RdfFormat.RDF_XML and not document.needs_care:
-                    document.needs_care = True
-                else:
-                    raise explain(error, stream, rdf_format, base_iri, name, skip_bad is False) from error
-            path = None
+            else:
+                raise explain(error, stream, rdf_format, base_iri, name, skip_bad is False) from error
+        path = None
 
 
 def remark_on_missing_imports(store: Store) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from foodkg_store.core.terms import iri
+from foodkg_store.core.terms import about, iri
 from foodkg_store.files import open_food_facts
 from foodkg_store.files.downloading import check_zip, download
 
@@ -35,16 +35,15 @@ class Vocabulary:
 
     def credit(self) -> list[Triple]:
         """What its terms ask of whoever passes it on."""
-        facts: dict[str, NamedNode | Literal] = {
-            "rdf:type": iri("void:Dataset"),
-            "dcterms:title": Literal(self.title, language="en"),
-            "dcterms:creator": Literal(self.creator, language="en"),
-            "dcterms:rights": Literal(self.rights, language="en"),
-            "dcterms:source": NamedNode(self.url),
-        }
-        if self.licence:
-            facts["dcterms:license"] = NamedNode(self.licence)
-        return [Triple(NamedNode(self.iri), iri(predicate), value) for predicate, value in facts.items()]
+        return about(
+            NamedNode(self.iri),
+            ("rdf:type", iri("void:Dataset")),
+            ("dcterms:title", Literal(self.title, language="en")),
+            ("dcterms:creator", Literal(self.creator, language="en")),
+            ("dcterms:rights", Literal(self.rights, language="en")),
+            ("dcterms:source", NamedNode(self.url)),
+            ("dcterms:license", NamedNode(self.licence) if self.licence else None),
+        )
 
 
 def _check_rdf_xml(path: Path) -> None:

@@ -1,6 +1,6 @@
 """The Flask application."""
 
-from flask import Flask, Response
+from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException
 
 from foodkg_store.core.errors import Unauthorized, as_product_error
@@ -10,13 +10,7 @@ from foodkg_store.web.settings import ServerSettings
 from foodkg_store.web.site import Site
 from foodkg_store.web.workbench import page
 
-BLUEPRINTS = (
-    sparql.routes,
-    graph_store.routes,
-    reconcile.routes,
-    page.routes,
-    linked_data.routes,
-)
+BLUEPRINTS = (sparql.routes, graph_store.routes, reconcile.routes, page.routes, linked_data.routes)
 
 
 def _plain_error(error: Exception) -> Response:
@@ -24,8 +18,14 @@ def _plain_error(error: Exception) -> Response:
         headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
         return Response(f"{error.description}\n", error.code, headers, "text/plain")
     failure = as_product_error(error)
-    challenge = [("WWW-Authenticate", 'Basic realm="foodkg"')] if isinstance(failure, Unauthorized) else []
-    return Response(f"{failure}\n".encode(errors="replace"), failure.status, challenge, "text/plain")
+    reply = Response(f"{failure}\n".encode(errors="replace"), failure.status, mimetype="text/plain")
+    if isinstance(failure, Unauthorized):
+        # In the workbench, a Basic challenge would raise the browser's own password dialog.
+        scheme = "Bearer" if page.routes.name in request.blueprints else "Basic"
+        reply.headers["WWW-Authenticate"] = f'{scheme} realm="foodkg"'
+    if failure.line:
+        reply.headers["Error-Line"] = str(failure.line)
+    return reply
 
 
 def create_app(settings: ServerSettings) -> Flask:

@@ -1,14 +1,15 @@
 """What the server says about itself, its data and single resources, as RDF."""
 
 from collections.abc import Iterator
-from importlib.resources import files
+from pathlib import Path
+from typing import Any, cast
 
 import pyoxigraph as ox
 
 from foodkg_store.core.context import Context
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import NotFound
-from foodkg_store.core.terms import PREFIXES, Resource, Term, iri
+from foodkg_store.core.terms import PREFIXES, Resource, Term, about, iri
 from foodkg_store.engine.results import Body, Formats, serialize
 from foodkg_store.engine.workers.session import Session
 
@@ -19,18 +20,13 @@ with deferred_imports():
 
 _RESULT_FORMATS = ("SPARQL_Results_JSON", "SPARQL_Results_XML", "SPARQL_Results_CSV", "SPARQL_Results_TSV")
 _RDF_FORMATS = ("Turtle", "N-Triples", "N-Quads", "TriG", "N3", "RDF_XML", "JSON-LD")
+_ONTOLOGY = Path(__file__).parents[1] / "data" / "ontology"
 _FORMATS = "http://www.w3.org/ns/formats/"
-_EVERYWHERE = "{{ {0} }} UNION {{ GRAPH ?g {{ {0} }} }}"
-
-
-def _about(subject: Resource, *facts: tuple[str, Term | str | int]) -> Iterator[ox.Triple]:
-    for name, value in facts:
-        yield ox.Triple(subject, iri(name), ox.Literal(value) if isinstance(value, str | int) else value)
 
 
 def _functions(session: Session) -> Iterator[ox.Triple]:
     for function in session.registry.values():
-        yield from _about(
+        yield from about(
             ox.NamedNode(function.iri),
             ("rdf:type", iri("sd:Function")),
             ("rdfs:label", function.name + signature(function)),
@@ -48,7 +44,7 @@ def service_description(session: Session, root: str, read_only: bool, formats: F
         "UnionDefaultGraph": settings.union_default_graph,
         "BasicFederatedQuery": bool(settings.allowed_hosts),
     }
-    triples = _about(
+    triples = about(
         endpoint,
         ("rdf:type", iri("sd:Service")),
         ("sd:endpoint", endpoint),
@@ -61,52 +57,40 @@ def service_description(session: Session, root: str, read_only: bool, formats: F
         *(("sd:inputFormat", ox.NamedNode(_FORMATS + name)) for name in _RDF_FORMATS),
         *(("sd:extensionFunction", ox.NamedNode(function)) for function in session.registry),
     )
-    return serialize(iter([*triples, *_functions(session)]), formats, 0)
+    return serialize([*triples, *_functions(session)], formats, 0)
 
 
 def ontology(session: Session, formats: Formats) -> Body:
-    documents = [file for file in (files("foodkg_store") / "data" / "ontology").iterdir() if file.name.endswith(".ttl")]
-    terms = [
-        quad.triple
-        for document in sorted(documents, key=lambda file: file.name)
-        for quad in ox.parse(document.read_bytes(), ox.RdfFormat.TURTLE)
-    ]
+    documents = sorted(_ONTOLOGY.glob("*.ttl"))
+    terms = [quad.triple for document in documents for quad in ox.parse(path=document)]
     own_functions = [triple for triple in _functions(session) if PREFIXES["foodkg"] in str(triple.subject)]
-    return serialize(iter(terms + own_functions), formats, 0)
+    return serialize(terms + own_functions, formats, 0)
 
 
-def _counts(context: Context, query: str) -> list[tuple[Term, int]]:
-    def count() -> list[tuple[Term, int]]:
-        rows = context.store.query(query)
-        assert isinstance(rows, ox.QuerySolutions)
-        return [(row["x"], int(row["n"].value)) for row in rows]
-
-    return context.cached(query, count)
+def _counts(context: Context, counted: str, pattern: str) -> list[tuple[Term, int]]:
+    """For each ?x of the pattern, in any graph."""
+    query = f"SELECT ?x (COUNT({counted}) AS ?n) {{ {{ {pattern} }} UNION {{ GRAPH ?g {{ {pattern} }} }} }} GROUP BY ?x"
+    return context.cached(query, lambda: [(x, int(n.value)) for x, n in cast(Any, context.store.query(query))])
 
 
 def void(session: Session, root: str, formats: Formats) -> Body:
     context = session.context()
     dataset, sizes = ox.NamedNode(root + ".well-known/void#dataset"), graph_sizes(context)
-    classes = _counts(
-        context, f"SELECT ?x (COUNT(DISTINCT ?s) AS ?n) {{ {_EVERYWHERE.format('?s a ?x')} }} GROUP BY ?x"
-    )
-    properties = _counts(context, f"SELECT ?x (COUNT(*) AS ?n) {{ {_EVERYWHERE.format('?s ?x ?o')} }} GROUP BY ?x")
-    triples = list(
-        _about(
-            dataset,
-            ("rdf:type", iri("void:Dataset")),
-            ("rdf:type", iri("sd:Dataset")),
-            ("void:sparqlEndpoint", ox.NamedNode(root + "sparql")),
-            ("void:dataDump", ox.NamedNode(root + "store")),
-            ("void:triples", sum(sizes.values())),
-            ("void:classes", len(classes)),
-            ("void:properties", len(properties)),
-        )
+    classes, properties = _counts(context, "DISTINCT ?s", "?s a ?x"), _counts(context, "*", "?s ?x ?o")
+    triples = about(
+        dataset,
+        ("rdf:type", iri("void:Dataset")),
+        ("rdf:type", iri("sd:Dataset")),
+        ("void:sparqlEndpoint", ox.NamedNode(root + "sparql")),
+        ("void:dataDump", ox.NamedNode(root + "store")),
+        ("void:triples", sum(sizes.values())),
+        ("void:classes", len(classes)),
+        ("void:properties", len(properties)),
     )
 
     def part(link: str, *facts: tuple[str, Term | str | int], of: Resource = dataset) -> ox.BlankNode:
         node = ox.BlankNode()
-        triples.extend([*_about(of, (link, node)), *_about(node, *facts)])
+        triples.extend([*about(of, (link, node)), *about(node, *facts)])
         return node
 
     for graph, size in sizes.items():
@@ -119,8 +103,8 @@ def void(session: Session, root: str, formats: Formats) -> Body:
     for predicate, count in properties:
         part("void:propertyPartition", ("void:property", predicate), ("void:triples", count))
     for credit in credits(context.store):
-        triples += [*_about(dataset, ("dcterms:source", credit[0].subject)), *credit]
-    return serialize(iter(triples), formats, 0)
+        triples += [*about(dataset, ("dcterms:source", credit[0].subject)), *credit]
+    return serialize(triples, formats, 0)
 
 
 def resource(session: Session, addresses: list[str], formats: Formats) -> Body:
@@ -142,5 +126,5 @@ def resource(session: Session, addresses: list[str], formats: Formats) -> Body:
                     subjects.append(quad.object)
         triples = triples or dict.fromkeys(quad.triple for quad in store.quads_for_pattern(None, None, node))
         if triples:
-            return serialize(iter(triples), formats, session.settings.limits.result_megabytes)
+            return serialize(triples, formats, session.settings.limits.result_megabytes)
     raise NotFound(f"Nothing is known about <{addresses[0]}>. The SPARQL endpoint is at /sparql.")

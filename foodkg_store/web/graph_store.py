@@ -1,6 +1,5 @@
 """The SPARQL 1.1 Graph Store Protocol."""
 
-import shutil
 import tempfile
 import uuid
 from pathlib import Path
@@ -13,8 +12,9 @@ from werkzeug.formparser import FormDataParser
 from foodkg_store.api.exports import rdf_job
 from foodkg_store.core.errors import BadInput, NotAcceptable, UnsupportedFormat
 from foodkg_store.core.formats import format_of_file
+from foodkg_store.core.terms import DEFAULT_GRAPH
 from foodkg_store.engine.jobs import job
-from foodkg_store.files.graphs import DEFAULT_GRAPH, Upload, delete_graph, put_graph
+from foodkg_store.files.graphs import Upload, delete_graph, put_graph
 from foodkg_store.web.messages import (
     Parameters,
     check_unpacked_size,
@@ -34,7 +34,7 @@ METHODS = ["GET", "PUT", "POST", "DELETE"]
 
 def _graph(given: Parameters, path: str | None) -> str | None:
     """The graph that the request names, if any."""
-    names = [*given.get("graph", ()), *[DEFAULT_GRAPH] * ("default" in given)]
+    names = [*given.get("graph", ()), *([DEFAULT_GRAPH] if "default" in given else [])]
     names += [f"{root_url()}store/{quote(path)}"] if path else []
     if len(names) > 1 or given.get("graph") == []:
         raise BadInput("Name one graph: ?default, ?graph=IRI, or a path under /store/.")
@@ -58,7 +58,7 @@ def _receive(folder: Path) -> list[Upload]:
     body = folder / "body"
     save_upload(body)
     if not is_form:
-        return [Upload(body, "The upload", media_type, encoding == "gzip")]
+        return [Upload(body, "The upload", media_type)]
     uploads = []
     with body.open("rb") as file:
         try:
@@ -67,9 +67,9 @@ def _receive(folder: Path) -> list[Upload]:
             raise BadInput(f"The form cannot be read: {error}") from error
         for number, (_, part) in enumerate(parts.items(multi=True)):
             name, path = part.filename or "The upload", folder / str(number)
-            with part.stream, path.open("wb") as copy:
-                shutil.copyfileobj(part.stream, copy)
-            uploads.append(Upload(path, name, _media_type(part.mimetype, name), name.lower().endswith(".gz")))
+            with part.stream:
+                part.save(path)
+            uploads.append(Upload(path, name, _media_type(part.mimetype, name)))
     if not uploads:
         raise BadInput("The form holds no file.")
     return uploads

@@ -1,8 +1,9 @@
 """Reading requests and writing replies, the same way on every route."""
 
+import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from urllib.parse import parse_qsl, quote
 
 from flask import Response, request
@@ -21,6 +22,7 @@ with deferred_imports():
 
 Parameters: TypeAlias = dict[str, list[str]]
 
+FORM = "application/x-www-form-urlencoded"
 MAX_PARAMETERS = 10_000
 
 
@@ -65,6 +67,16 @@ def utf8(data: bytes) -> str:
         raise BadInput(f"The request is not UTF-8: {error}") from error
 
 
+def parse_json(text: str, role: str) -> Any:
+    try:
+        value = json.loads(text)
+        # Half of a surrogate pair is valid JSON, but is no text.
+        json.dumps(value, ensure_ascii=False).encode()
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{role} is not JSON: {error}") from None
+    return value
+
+
 def parameters(*encoded: bytes) -> Parameters:
     """Strict, where Werkzeug would put U+FFFD into the data. Empty values are dropped, and names trimmed."""
     found: Parameters = {}
@@ -95,6 +107,7 @@ def accepted_formats(given: Parameters) -> Formats:
 def reply(body: Body) -> Response:
     charset = "; charset=utf-8" if body.media_type.startswith("text/") else ""
     headers = [("Content-Length", str(body.size)), ("Vary", "Accept, Accept-Encoding")]
-    headers += [("Content-Encoding", "gzip")] * body.is_gzip
+    if body.is_gzip:
+        headers.append(("Content-Encoding", "gzip"))
     content = body.chunks() if body.file else [body.data]
     return Response(content, headers=headers, content_type=body.media_type + charset, direct_passthrough=True)

@@ -11,7 +11,7 @@ from flask import Blueprint, Response, render_template, request
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput, Forbidden, UnsupportedFormat
 from foodkg_store.core.terms import iri
-from foodkg_store.web.messages import parameters, request_body, root_url
+from foodkg_store.web.messages import FORM, parameters, parse_json, request_body, root_url
 from foodkg_store.web.site import current_site, in_worker
 
 with deferred_imports():
@@ -31,7 +31,6 @@ routes = Blueprint("reconcile", __name__, url_prefix="/reconcile")
 
 # What the manifest asks clients to send at once.
 BATCH_SIZE = 100
-_FORM = "application/x-www-form-urlencoded"
 _CALLBACK = re.compile(r"[A-Za-z_$][A-Za-z0-9_$.]{0,99}")
 _SUGGESTERS = {"entity": suggest_entities, "type": suggest_types, "property": suggest_properties}
 _PROPERTY_SETTINGS = [
@@ -51,8 +50,8 @@ _PROPERTY_SETTINGS = [
 def _given() -> dict[str, str]:
     body = b""
     if request.method == "POST":
-        if request.mimetype not in (_FORM, ""):
-            raise UnsupportedFormat(f"Send `queries` or `extend` as a field of a form: {_FORM}.")
+        if request.mimetype not in (FORM, ""):
+            raise UnsupportedFormat(f"Send `queries` or `extend` as a field of a form: {FORM}.")
         body = request_body()
     given = {name: values[0] for name, values in parameters(request.query_string, body).items() if values}
     if "callback" in given:
@@ -74,16 +73,6 @@ def _reply(value: Any, given: dict[str, str]) -> Response:
     if "callback" in given:
         return Response(f"/**/{given['callback']}({text});", headers=headers, mimetype="text/javascript")
     return Response(text, headers=headers, mimetype="application/json")
-
-
-def _json(given: dict[str, str], name: str) -> Any:
-    try:
-        value = json.loads(given[name])
-        # Half of a surrogate pair is valid JSON, but is no text.
-        json.dumps(value, ensure_ascii=False).encode()
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"`{name}` is not JSON: {error}") from None
-    return value
 
 
 def _number(given: dict[str, str], name: str) -> int:
@@ -117,9 +106,9 @@ def _manifest() -> dict[str, Any]:
 def service() -> Response:
     given = _given()
     if "queries" in given:
-        return _reply(in_worker(reconcile, _json(given, "queries")), given)
+        return _reply(in_worker(reconcile, parse_json(given["queries"], "`queries`")), given)
     if "extend" in given:
-        return _reply(in_worker(extend, _json(given, "extend")), given)
+        return _reply(in_worker(extend, parse_json(given["extend"], "`extend`")), given)
     if request.method == "POST" or "query" in given:
         raise BadInput('Give `queries`, such as {"q0": {"query": "wheat"}}, or `extend`.')
     return _reply(_manifest(), given)

@@ -7,7 +7,7 @@ import io
 import math
 import socket
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -18,34 +18,14 @@ import psutil
 from foodkg_store.core.errors import FoodKGError
 from foodkg_store.engine.settings import MEGABYTE, Limits
 from foodkg_store.engine.workers.worker import caller_left
+from foodkg_store.files.documents import ChunkReader
 from foodkg_store.web.clients import Client, Clients
 
 # A reply up to this size is handed over whole, without waiting for the client.
 SMALL_REPLY_BYTES = MEGABYTE // 4
 
 
-class _Body(io.RawIOBase):
-    def __init__(self, protocol: Any, client: Client, on_growth: Callable[[int], None]) -> None:
-        self._protocol, self._client, self._on_growth = protocol, client, on_growth
-        self._reader: Any = None
-        self._unread = memoryview(b"")
-        self._received = 0
-        self._has_ended = False
-
-    def readinto(self, buffer: Any) -> int:
-        self._reader = self._reader or self._protocol.reader()
-        while not self._unread and not self._has_ended:
-            data, self._has_ended = self._client.wait_for(self._reader.read)
-            self._client.has_moved(len(data))
-            self._received += len(data)
-            self._on_growth(self._received)
-            self._unread = memoryview(data)
-        part, self._unread = self._unread[: len(buffer)], self._unread[len(buffer) :]
-        buffer[: len(part)] = part
-        return len(part)
-
-
-def _environ(scope: Any, body: _Body) -> WSGIEnvironment:
+def _environ(scope: Any, body: io.RawIOBase) -> WSGIEnvironment:
     host, _, port = scope.server.rpartition(":")
     environ = {
         "REQUEST_METHOD": scope.method,
@@ -102,16 +82,23 @@ class Adapter:
             except FoodKGError as error:
                 protocol.write_str(error.status, [("Content-Type", "text/plain; charset=utf-8")], f"{error}\n")
 
-    def _answer(self, scope: Any, protocol: Any, client: Client) -> None:
-        def on_growth(received: int) -> None:
-            self._clients.bodies.hold(client, int(min(received, self._most_in_memory)))
+    def _received(self, protocol: Any, client: Client) -> Iterator[bytes]:
+        """The request's body, as it comes."""
+        reader, size, has_ended = protocol.reader(), 0, False
+        while not has_ended:
+            data, has_ended = client.wait_for(reader.read)
+            client.has_moved(len(data))
+            size += len(data)
+            self._clients.bodies.hold(client, int(min(size, self._most_in_memory)))
+            yield data
 
+    def _answer(self, scope: Any, protocol: Any, client: Client) -> None:
         started: list[Any] = []
 
         def start_response(status: str, headers: list[tuple[str, str]], error: Any = None) -> Any:
             started[:] = int(status[:3]), headers
 
-        chunks = self._application(_environ(scope, _Body(protocol, client, on_growth)), start_response)
+        chunks = self._application(_environ(scope, ChunkReader(self._received(protocol, client))), start_response)
         try:
             status, headers = started
             size = next((int(value) for name, value in headers if name == "Content-Length"), 0)

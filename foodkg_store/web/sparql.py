@@ -7,12 +7,20 @@ from flask import Blueprint, Response, request
 from foodkg_store.core.errors import BadInput, UnsupportedFormat
 from foodkg_store.engine.sparql.request import Dataset, Request
 from foodkg_store.web.descriptions import service_description
-from foodkg_store.web.messages import Parameters, accepted_formats, parameters, reply, request_body, root_url, utf8
+from foodkg_store.web.messages import (
+    FORM,
+    Parameters,
+    accepted_formats,
+    parameters,
+    reply,
+    request_body,
+    root_url,
+    utf8,
+)
 from foodkg_store.web.site import current_site
 
 routes = Blueprint("sparql", __name__)
 
-FORM = "application/x-www-form-urlencoded"
 DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
 
 

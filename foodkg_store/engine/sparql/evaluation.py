@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import cached_property
 from typing import Any, TypeVar
 
 import pyoxigraph as ox
 
 from foodkg_store.core.context import Context
+from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput, FoodKGError, RemoteFailed
 from foodkg_store.core.terms import PREFIXES
 from foodkg_store.engine.registry import Registry
@@ -18,10 +20,13 @@ from foodkg_store.engine.sparql.calls import Callback, run_batch
 from foodkg_store.engine.sparql.columns import TSV, with_columns
 from foodkg_store.engine.sparql.passes import Passes
 from foodkg_store.engine.sparql.planning import ModifyPlan, Planner, QueryPlan
-from foodkg_store.engine.sparql.remote import Remote
 from foodkg_store.engine.sparql.request import Request
 from foodkg_store.engine.sparql.row_form import misuse, no_such_function
 from foodkg_store.engine.sparql.syntax import check_syntax
+
+# Few requests need it, and its HTTP libraries would slow the start of every worker.
+with deferred_imports():
+    from foodkg_store.engine.sparql.remote import Remote
 
 T = TypeVar("T")
 
@@ -36,9 +41,12 @@ class Evaluator:
     def __init__(self, settings: Settings, registry: Registry) -> None:
         self._registry = registry
         self._max_k = settings.limits.max_k
-        self._result_megabytes = settings.limits.result_megabytes
-        self._remote = Remote(settings)
-        self._planner = Planner(registry, self._max_k, settings.union_default_graph, self._remote.relay)
+        self._settings = settings
+        self._planner = Planner(registry, self._max_k, settings.union_default_graph, lambda to: self._remote.relay(to))
+
+    @cached_property
+    def _remote(self) -> "Remote":
+        return Remote(self._settings)
 
     def query(
         self, store: ox.Store, context: Context, request: Request, consume: Callable[[Results, Callable[[], bool]], T]
@@ -54,7 +62,7 @@ class Evaluator:
         return self._evaluate(store, context, plan, consume, is_update=False)
 
     def _as_tsv(self, results: Results, is_wanted: Callable[[], bool]) -> Body:
-        return serialize(results, Formats(TSV.media_type), self._result_megabytes, is_wanted)
+        return serialize(results, Formats(TSV.media_type), self._settings.limits.result_megabytes, is_wanted)
 
     def update(self, store: ox.Store, new_context: Callable[[], Context], request: Request) -> None:
         """Each operation gets a new context, so that its functions see what the operations before it wrote."""
@@ -77,7 +85,7 @@ class Evaluator:
         _check_calls(context, plan)
         passes = Passes(context, self._max_k, plan.sites, plan.stops_early)
         callbacks = passes.callbacks() if plan.sites else {}
-        with self._remote.remembering():
+        with self._remote.remembering() if plan.is_remote else nullcontext():
             while True:
                 try:
                     value = consume(self._start(store, plan, callbacks), passes.is_complete)

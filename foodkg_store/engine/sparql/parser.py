@@ -121,7 +121,9 @@ class Parser:
         scanner = self._scanner
         start = scanner.token.start
         while scanner.accept("FROM"):
-            ([] if scanner.accept("NAMED") else self._from_graphs).append(self._iri())
+            is_named, graph = scanner.accept("NAMED"), self._iri()
+            if not is_named:
+                self._from_graphs.append(graph)
         return self._since(start)
 
     def _clauses(self, keywords: set[str], until: tuple[str, ...]) -> list[str | tree.Expression]:

@@ -14,10 +14,13 @@ from foodkg_store.engine.sparql.scanner import PROLOGUE, Unreadable, brackets
 from foodkg_store.engine.sparql.scoping import scope_faults
 from foodkg_store.engine.sparql.triples import unused_stem
 
-REMOTE_KEYWORD = re.compile("(?<=ser)v(?=ice)|(?<=l)o(?=ad)", re.IGNORECASE)
+# The v of "service" and the o of "load".
+_REMOTE_LETTER = re.compile("(?<=ser)v(?=ice)|(?<=l)o(?=ad)", re.IGNORECASE)
 _POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 # Among the tokens that Oxigraph says it expected, a cause is what has several words.
 _CAUSE = re.compile(r"(?:, |expected (?:one of )?)([A-Z]\w+ [^,]+)")
+# It expects this token only within a quoted text.
+_STRING_ESCAPE = r'"\\U"'
 # Oxigraph reads as far as its longest keyword before it fails, so the place that it gives may be lines too late.
 _PADDING = " " * 20
 # Fails before the first real operation runs, and after the whole update was parsed.
@@ -51,8 +54,10 @@ def _parse(text: str, base: str | None, is_update: bool) -> None:
 
 def _failing_first(update: str) -> str:
     start = prologue.end() if (prologue := PROLOGUE.match(update)) else 0
-    # The text may end in a comment.
-    return update[:start] + "\n" * (start == len(update)) + _FAILING_OPERATION + update[start:]
+    if start == len(update):
+        # The text may end in a comment.
+        return f"{update}\n{_FAILING_OPERATION}"
+    return update[:start] + _FAILING_OPERATION + update[start:]
 
 
 def check_syntax(text: str, base: str | None, is_update: bool, lines_before: int = 0) -> None:
@@ -88,7 +93,7 @@ def _placed(padded: str, error: SyntaxError, lines_before: int) -> BadInput:
     position = _POSITION.match(str(error))
     if position is None:
         return BadInput(f"SPARQL syntax error: {error}")
-    lines, line, column = padded.split("\n"), int(position[1]), int(position[2])
+    lines, line, column, expected = padded.split("\n"), int(position[1]), int(position[2]), position[3]
     if line == len(lines) and column > len(lines[-1]):
         line = padded.rstrip().count("\n") + 1 + lines_before
         cause = "the text ends too early; a brace, bracket or quote may be left open"
@@ -99,10 +104,12 @@ def _placed(padded: str, error: SyntaxError, lines_before: int) -> BadInput:
     prefix = re.search(r"(?<![\w<:/])([A-Za-z][\w.-]*|):", word)
     if prefix and prefix[1] not in PREFIXES and not re.search(rf"(?i:PREFIX)\s*{re.escape(prefix[0])}", padded):
         cause = f"a prefix is not declared; start with PREFIX {prefix[0]} <IRI>"
-    elif '"\\\\U"' in position[3]:
+    elif _STRING_ESCAPE in expected:
         cause = "a quoted text is not closed, or has a wrong escape"
+    elif known := _CAUSE.search(expected):
+        cause = known[1].rstrip(".")
     else:
-        cause = known[1].rstrip(".") if (known := _CAUSE.search(position[3])) else f"`{word[:40]}` is not valid here"
+        cause = f"`{word[:40]}` is not valid here"
     line += lines_before
     return BadInput(f"SPARQL syntax error on line {line}, near `{' '.join(words)[-60:]}`: {cause}.", line=line)
 
@@ -116,7 +123,7 @@ def refuse_remote(text: str, base: str | None, is_update: bool) -> None:
     if not mentions_remote(text):
         return
     try:
-        _parse(REMOTE_KEYWORD.sub(lambda letter: "Q" if letter[0].isupper() else "q", text), base, is_update)
+        _parse(_REMOTE_LETTER.sub(lambda letter: "Q" if letter[0].isupper() else "q", text), base, is_update)
     except SyntaxError as error:
         check_syntax(text, base, is_update)
         raise Forbidden(

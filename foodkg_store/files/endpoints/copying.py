@@ -7,10 +7,10 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, serialize
 
 from foodkg_store.core.errors import RemoteFailed
 from foodkg_store.core.progress import report, stage
-from foodkg_store.core.terms import PREFIXES
+from foodkg_store.core.terms import DEFAULT_GRAPH, PREFIXES
 from foodkg_store.files.endpoints.bindings import as_quad
 from foodkg_store.files.endpoints.client import Client, Row
-from foodkg_store.files.endpoints.options import DEFAULT_GRAPH, EndpointOptions
+from foodkg_store.files.endpoints.options import EndpointOptions
 
 COLUMNS = "?s ?p ?o ?g"
 # A triple term may hold a blank node too. Virtuoso takes isIRI(?s) for always true.
@@ -26,7 +26,7 @@ class Copied(NamedTuple):
     triples: int
 
     def __str__(self) -> str:
-        return f"Loaded {self.triples:,} triple{'s' * (self.triples != 1)} from {self.name} (SPARQL endpoint)."
+        return f"Loaded {self.triples:,} triple{'' if self.triples == 1 else 's'} from {self.name} (SPARQL endpoint)."
 
 
 def copy_endpoint(options: EndpointOptions, file: IO[bytes], keeps_graphs: bool = True) -> Copied:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from foodkg_store.core.options import Options, option
-from foodkg_store.core.terms import parse_iri
+from foodkg_store.core.terms import DEFAULT_GRAPH, parse_iri
 
-DEFAULT_GRAPH = "default"
 # Where credentials come from, unless the address holds them.
 USER, PASSWORD, TOKEN = (f"FOODKG_ENDPOINT_{name}" for name in ("USER", "PASSWORD", "TOKEN"))
 

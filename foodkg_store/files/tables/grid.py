@@ -46,7 +46,8 @@ def _header(sample: list[Row], options: TableOptions, unit: str) -> tuple[list[s
     """The columns' names, and the places of the header's rows."""
     rows, given = [cells for _, cells in sample], [name.strip() for name in options.columns]
     if given and not options.header_row:
-        return given, range(list(map(property_name, rows[0])) == list(map(property_name, given)))
+        has_header = list(map(property_name, rows[0])) == list(map(property_name, given))
+        return given, range(1 if has_header else 0)
     is_named = options.header_row or (options.label and filled(rows[0]) == [options.label])
     levels = header_levels(rows, 0 if is_named else find_header(sample, unit))
     names, main = column_names(rows[levels.start : levels.stop])

@@ -27,7 +27,7 @@ def counted_update(session: Session, request: Request) -> str:
         return f"The store has {abs(growth):,} {'fewer' if growth < 0 else 'more'} triples than before."
     if not added and not removed:
         return "It changed no triple."
-    return f"It added {added:,} triple{'s' * (added != 1)}, and removed {removed:,}."
+    return f"It added {added:,} triple{'' if added == 1 else 's'}, and removed {removed:,}."
 
 
 def _only_in(store: Store, other: Store, touched: Collection[Pattern]) -> int | None:

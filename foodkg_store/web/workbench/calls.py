@@ -1,6 +1,5 @@
 """What the workbench's routes share."""
 
-import json
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,7 +8,7 @@ from pyoxigraph import Literal, NamedNode
 
 from foodkg_store.core.errors import BadInput, UnsupportedFormat
 from foodkg_store.core.terms import FOODKG, parse_iri
-from foodkg_store.web.messages import request_body, utf8
+from foodkg_store.web.messages import parse_json, request_body, utf8
 from foodkg_store.web.site import current_site
 
 T = TypeVar("T")
@@ -23,18 +22,8 @@ def posted() -> Any:
     if request.mimetype != "application/json":
         raise UnsupportedFormat("This request needs the Content-Type application/json.")
     if "posted" not in g:
-        g.posted = _json(utf8(request_body()))
+        g.posted = parse_json(utf8(request_body()), "The request")
     return g.posted
-
-
-def _json(text: str) -> Any:
-    try:
-        given = json.loads(text)
-        # Half of a surrogate pair is valid JSON, but is no text.
-        json.dumps(given, ensure_ascii=False).encode()
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"The request is not JSON: {error}") from error
-    return given
 
 
 def field(given: Any, name: str, kind: type[T], default: T | None = None) -> T:

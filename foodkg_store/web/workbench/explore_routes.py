@@ -17,11 +17,9 @@ from foodkg_store.web.workbench.background import Background
 from foodkg_store.web.workbench.calls import count, field, posted, thing, writable_folder
 
 with deferred_imports():
-    from foodkg_store.web.exploring.evidence import evidence
-    from foodkg_store.web.exploring.mapping import layout
-    from foodkg_store.web.exploring.pictures import pictures
     from foodkg_store.web.exploring.querying import functions, labelled_query, labelled_reply, spreadsheet
     from foodkg_store.web.exploring.suggesting import suggest
+    from foodkg_store.web.exploring.things import evidence, layout, pictures
     from foodkg_store.web.exploring.updating import counted_update
 
 routes = Blueprint("explore", __name__)

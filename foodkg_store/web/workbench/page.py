@@ -7,7 +7,7 @@ from flask import Blueprint, Response, redirect, render_template, request
 from werkzeug.wrappers import Response as AnyResponse
 
 from foodkg_store.core.deferred import deferred_imports
-from foodkg_store.core.errors import BadInput, Forbidden, Unauthorized
+from foodkg_store.core.errors import Forbidden, Unauthorized
 from foodkg_store.core.terms import PREFIXES
 from foodkg_store.web.messages import root_url
 from foodkg_store.web.negotiation import GRAPHS, choose
@@ -79,18 +79,6 @@ def access() -> dict[str, bool]:
     except (Unauthorized, Forbidden):
         return {"mayWrite": False}
     return {"mayWrite": True}
-
-
-@api.errorhandler(Unauthorized)
-def challenge(error: Unauthorized) -> Response:
-    """The Basic challenge of the other routes would raise the browser's own password dialog."""
-    return Response(f"{error}\n", error.status, {"WWW-Authenticate": 'Bearer realm="foodkg"'}, "text/plain")
-
-
-@api.errorhandler(BadInput)
-def with_line(error: BadInput) -> Response:
-    headers = {"Error-Line": str(error.line)} if error.line else {}
-    return Response(f"{error}\n".encode(errors="replace"), error.status, headers, "text/plain")
 
 
 @api.after_request

@@ -5,7 +5,9 @@ The code is in the link's fragment, which a browser sends to no server and no lo
 
 import hashlib
 import secrets
+import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from foodkg_store.core.errors import NotFound, Unauthorized
@@ -18,6 +20,16 @@ def own_folder(data: Path, name: str = "") -> Path:
     (data / "workbench").mkdir(mode=0o700, exist_ok=True)
     (data / "workbench" / name).mkdir(exist_ok=True)
     return data / "workbench" / name
+
+
+def expiring_folder(data: Path, name: str, seconds: float) -> Path:
+    """As `own_folder`, without what has been in it for longer."""
+    folder = own_folder(data, name)
+    for entry in folder.iterdir():
+        with suppress(FileNotFoundError):
+            if entry.stat().st_mtime < time.time() - seconds:
+                shutil.rmtree(entry, ignore_errors=True) if entry.is_dir() else entry.unlink()
+    return folder
 
 
 def note_address(data: Path, address: str) -> None:
@@ -45,11 +57,5 @@ def redeem(data: Path, code: str) -> None:
 
 
 def _mark(data: Path, code: str) -> Path:
-    folder = own_folder(data, "sign-in")
-    for mark in folder.iterdir():
-        try:
-            if mark.stat().st_mtime < time.time() - VALID_SECONDS:
-                mark.unlink()
-        except FileNotFoundError:
-            continue
-    return folder / hashlib.sha256(code.encode(errors="replace")).hexdigest()
+    name = hashlib.sha256(code.encode(errors="replace")).hexdigest()
+    return expiring_folder(data, "sign-in", VALID_SECONDS) / name

@@ -3,13 +3,11 @@
 import re
 import secrets
 import shutil
-import time
-from contextlib import suppress
 from pathlib import Path
 
 from foodkg_store.core.errors import BadInput, NotFound
 from foodkg_store.web.messages import check_unpacked_size, save_upload
-from foodkg_store.web.workbench.signing_in import own_folder
+from foodkg_store.web.workbench.signing_in import expiring_folder, own_folder
 
 KEPT_SECONDS = 24 * 3600
 MAX_NAME_BYTES = 255
@@ -19,12 +17,7 @@ def receive(data: Path, name: str) -> str:
     """Saves the body of the current request."""
     if name in ("", ".", "..") or re.search(r"[/\0]", name) or len(name.encode()) > MAX_NAME_BYTES:
         raise BadInput(f"{name[:80]!r} is not the name of a file.")
-    uploads = own_folder(data, "uploads")
-    for old in uploads.iterdir():
-        with suppress(FileNotFoundError):
-            if old.stat().st_mtime < time.time() - KEPT_SECONDS:
-                shutil.rmtree(old, ignore_errors=True)
-    folder = uploads / secrets.token_hex(12)
+    folder = expiring_folder(data, "uploads", KEPT_SECONDS) / secrets.token_hex(12)
     folder.mkdir()
     try:
         save_upload(folder / name)
