@@ -1,6 +1,7 @@
 """Splits SPARQL text into tokens, and resolves the IRIs among them."""
 
 import re
+import string
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,8 +9,15 @@ import pyoxigraph as ox
 
 from foodkg_store.core.terms import PREFIXES
 
-_NAME = r"A-Za-z0-9_\u00b7-\U000effff"
-_LOCAL = rf"(?:[{_NAME}:%-]++|\\.)"
+
+def _name_character(more: str = "") -> str:
+    """Written as what it is not, since a range over all of Unicode takes a millisecond to compile."""
+    allowed = f"{string.ascii_letters}{string.digits}_{more}"
+    return "[^" + "".join(rf"\x{code:02x}" for code in range(0xB7) if chr(code) not in allowed) + "]"
+
+
+_NAME, _LABEL, _PREFIX = _name_character(), _name_character("-"), _name_character(".-")
+_LOCAL = rf"(?:{_name_character(':%-')}++|\\.)"
 _SKIP = r"(?:[ \t\r\n]++|\#[^\r\n]*+)*+"
 _STRING = "|".join(
     [rf"{q}{q}{q}(?:[^{q}\\]++|\\.|{q}(?!{q}{q}))*+{q}{q}{q}" for q in "\"'"]
@@ -18,12 +26,12 @@ _STRING = "|".join(
 _IRI = r"<[^<>\"{}|^`\x00-\x20]*+>"
 _TOKEN = re.compile(
     rf"""{_SKIP}(?:
-        (?P<variable>[?$][{_NAME}]++)
+        (?P<variable>[?$]{_NAME}++)
       | (?P<iri>{_IRI})
       | (?P<string>{_STRING})
       | (?P<number>[0-9]+\.[0-9]*[eE][+-]?[0-9]+|(?:[0-9]*\.)?[0-9]+(?:[eE][+-]?[0-9]+)?)
-      | (?P<blank>_:[{_NAME}-]++(?:\.++[{_NAME}-]++)*)
-      | (?P<name>(?:[{_NAME}][{_NAME}.-]*+(?<!\.))?:(?:{_LOCAL}++(?:\.++{_LOCAL}++)*)?)
+      | (?P<blank>_:{_LABEL}++(?:\.++{_LABEL}++)*)
+      | (?P<name>(?:{_NAME}{_PREFIX}*+(?<!\.))?:(?:{_LOCAL}++(?:\.++{_LOCAL}++)*)?)
       | (?P<word>[A-Za-z][A-Za-z0-9_]*+)
       | (?P<language>@[A-Za-z0-9-]++)
       | (?P<mark><<\(|\)>>|<<|>>|\{{\||\|\}}|\^\^|.)
@@ -34,7 +42,7 @@ _TOKEN = re.compile(
 # Data blocks can be huge, so they are passed over from one brace to the next.
 _TO_BRACE = re.compile(rf"""(?:[^{{}}"'<\#\\]++|{_STRING}|{_IRI}|\#[^\r\n]*+|\\.|<)*+([{{}}])""", re.DOTALL)
 _TO_BRACKET = re.compile(rf"""{_STRING}|{_IRI}|\#[^\r\n]*+|\\.|([(){{}}\[\]]|<<|>>)""", re.DOTALL)
-_DECLARATION = rf"(?i:PREFIX){_SKIP}[{_NAME}.-]*+:{_SKIP}{_IRI}|(?i:BASE){_SKIP}{_IRI}|(?i:VERSION){_SKIP}(?:{_STRING})"
+_DECLARATION = rf"(?i:PREFIX){_SKIP}{_PREFIX}*+:{_SKIP}{_IRI}|(?i:BASE){_SKIP}{_IRI}|(?i:VERSION){_SKIP}(?:{_STRING})"
 PROLOGUE = re.compile(rf"{_SKIP}(?:(?:{_DECLARATION}){_SKIP})*+")
 LATER_PROLOGUE = re.compile(rf";{_SKIP}(?:{_DECLARATION})")
 _PLAIN_ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\\]*")
