@@ -29,13 +29,9 @@ class Lease:
     _descriptor: int | None = None
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.name = path, path.name
         self._descriptor = os.open(path, os.O_RDONLY)
         fcntl.flock(self._descriptor, fcntl.LOCK_SH)
-
-    @property
-    def name(self) -> str:
-        return self.path.name
 
     def release(self) -> None:
         if self._descriptor is not None:

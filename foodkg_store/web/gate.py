@@ -10,7 +10,8 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from foodkg_store.web.settings import ServerSettings, ip_address, is_loopback
+from foodkg_store.web.settings import ip_address, is_loopback
+from foodkg_store.web.site import Site, current_environ
 
 _HOST = re.compile(r"(\[[0-9a-fA-F:.]+\]|[A-Za-z0-9._-]+)(?::[0-9]{1,5})?")
 _PREFIX = re.compile(r"(/[A-Za-z0-9._~-]+)*/?")
@@ -29,10 +30,11 @@ def _log_refusal(origin: str) -> None:
 
 
 class Gate:
-    def __init__(self, application: WSGIApplication, settings: ServerSettings, token: str | None) -> None:
+    def __init__(self, application: WSGIApplication, site: Site) -> None:
         self._application = application
-        self._settings = settings
-        self._token = token
+        self._site = site
+        self._settings = settings = site.settings
+        self._token = site.token
         self._public = urlsplit(settings.public_url) if settings.public_url else None
         self._is_exposed = not is_loopback(settings.host)
         self._names = {settings.host.lower(), self._public and self._public.hostname}
@@ -65,7 +67,12 @@ class Gate:
         if is_shared and environ["REQUEST_METHOD"] == "OPTIONS":
             start("204 No Content", list(_PREFLIGHT_HEADERS))
             return []
-        return self._application(environ, start)
+        environ["foodkg.site"] = self._site
+        previous = current_environ.set(environ)
+        try:
+            return self._application(environ, start)
+        finally:
+            current_environ.reset(previous)
 
     def _is_own(self, host: str) -> bool:
         """A foreign name may belong to a page that has pointed its DNS record at this machine."""

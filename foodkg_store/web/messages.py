@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import parse_qsl, quote
 
-from flask import Response, request
+from flask import Response
+from werkzeug.wsgi import get_content_length, get_input_stream
 
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput, TooLarge
@@ -15,7 +16,7 @@ from foodkg_store.engine.results import Body, Formats
 from foodkg_store.engine.settings import MEGABYTE
 from foodkg_store.engine.workers.worker import Watch
 from foodkg_store.web.negotiation import negotiate
-from foodkg_store.web.site import current_site
+from foodkg_store.web.site import current_environ, current_site
 
 with deferred_imports():
     from foodkg_store.files.unpacking import first_past
@@ -28,11 +29,12 @@ MAX_PARAMETERS = 10_000
 
 def _body_chunks(megabytes: int, flag: str) -> Iterator[bytes]:
     """The request's body, which is refused when it is too large, or shorter than was announced."""
-    announced, received = request.content_length, 0
+    environ = current_environ.get()
+    stream, announced, received = get_input_stream(environ), get_content_length(environ), 0
     while not megabytes or max(announced or 0, received) <= megabytes * MEGABYTE:
         if received == announced:
             return
-        chunk = request.stream.read(min(announced or MEGABYTE, MEGABYTE // 4))
+        chunk = stream.read(min(announced or MEGABYTE, MEGABYTE // 4))
         if not chunk:
             if announced:
                 raise BadInput(f"The request was cut short: {received} of {announced} bytes arrived.")
@@ -91,8 +93,9 @@ def parameters(*encoded: bytes) -> Parameters:
 
 def root_url() -> str:
     """The server's public address. `request.url_root` would cost a tenth of a small request."""
-    environ = request.environ
-    return f"{environ['wsgi.url_scheme']}://{environ.get('HTTP_HOST', 'localhost')}{quote(request.root_path)}/"
+    environ = current_environ.get()
+    prefix = quote(environ.get("SCRIPT_NAME", "").rstrip("/"), encoding="latin-1")
+    return f"{environ['wsgi.url_scheme']}://{environ.get('HTTP_HOST', 'localhost')}{prefix}/"
 
 
 def format_hints(given: Parameters) -> tuple[str, ...]:
@@ -100,7 +103,7 @@ def format_hints(given: Parameters) -> tuple[str, ...]:
 
 
 def accepted_formats(given: Parameters) -> Formats:
-    environ = request.environ
+    environ = current_environ.get()
     return negotiate(environ.get("HTTP_ACCEPT", ""), environ.get("HTTP_ACCEPT_ENCODING", ""), format_hints(given))
 
 

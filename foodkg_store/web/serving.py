@@ -38,7 +38,7 @@ _LOG_TO_STDERR = {
 def _load(settings: ServerSettings) -> Adapter:
     if parent := multiprocessing.parent_process():
         end_with(parent.sentinel)
-    app = create_app(settings)
+    app = create_app(settings, takes_hooks=False)
     # Starts the workers now, not on the first request.
     _ = app.extensions["foodkg"].engine
     return Adapter(app, settings.engine.limits)

@@ -5,11 +5,13 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Concatenate, ParamSpec, TypeVar
 from urllib.parse import urlsplit
+from wsgiref.types import WSGIEnvironment
 
-from flask import current_app, request
+from werkzeug import Request
 
 from foodkg_store.core.context import Context
 from foodkg_store.core.errors import Damaged, Forbidden, Unauthorized
@@ -23,6 +25,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MAX_WARM_WORKERS = 4
+# The gate sets it for each request. Unlike Flask's context, it costs next to nothing.
+current_environ: ContextVar[WSGIEnvironment] = ContextVar("current_environ")
 
 
 @dataclass
@@ -58,6 +62,7 @@ class Site:
     def require_write_access(self) -> None:
         if self.token is None:
             raise Forbidden("This server is read-only (--read-only).")
+        request = Request(current_environ.get(), populate_request=False)
         # Browsers send a remembered Basic password with another site's form too.
         origin = request.headers.get("Origin")
         is_own = origin is None or urlsplit(origin).netloc == request.host
@@ -74,7 +79,7 @@ class Site:
 
 
 def current_site() -> Site:
-    site: Site = current_app.extensions["foodkg"]
+    site: Site = current_environ.get()["foodkg.site"]
     return site
 
 

@@ -1,8 +1,9 @@
-"""The SPARQL 1.1 Protocol."""
+"""The SPARQL 1.1 Protocol. It uses no context of Flask's, so that `foodkg serve` can call it directly."""
 
 from functools import partial
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response
+from werkzeug.http import parse_options_header
 
 from foodkg_store.core.errors import BadInput, UnsupportedFormat
 from foodkg_store.engine.sparql.request import Dataset, Request
@@ -17,23 +18,23 @@ from foodkg_store.web.messages import (
     root_url,
     utf8,
 )
-from foodkg_store.web.site import current_site
+from foodkg_store.web.site import current_environ, current_site
 
 routes = Blueprint("sparql", __name__)
 
 DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
 
 
-def _posted() -> Parameters:
-    media_type = request.mimetype
+def _posted(content_type: str, query_string: bytes) -> Parameters:
+    media_type, details = parse_options_header(content_type.lower())
     if media_type != FORM and media_type not in DIRECT:
         raise UnsupportedFormat(f"A POST needs the Content-Type {', '.join(DIRECT)} or {FORM}, not {media_type!r}.")
-    if request.mimetype_params.get("charset", "utf-8").lower() not in ("utf-8", "utf8", "us-ascii"):
+    if details.get("charset", "utf-8") not in ("utf-8", "utf8", "us-ascii"):
         raise UnsupportedFormat("A query or an update must be sent as UTF-8.")
     body = request_body()
     if media_type == FORM:
-        return parameters(request.query_string, body)
-    given = parameters(request.query_string)
+        return parameters(query_string, body)
+    given = parameters(query_string)
     given.setdefault(DIRECT[media_type], []).append(utf8(body))
     return given
 
@@ -45,9 +46,9 @@ def _dataset(given: Parameters, default: str, named: str) -> Dataset:
 
 @routes.route("/sparql", methods=["GET", "POST"], strict_slashes=False)
 def sparql() -> Response:
-    site = current_site()
-    is_post = request.method == "POST"
-    given = _posted() if is_post else parameters(request.query_string)
+    site, environ = current_site(), current_environ.get()
+    is_post, query_string = environ["REQUEST_METHOD"] == "POST", environ.get("QUERY_STRING", "").encode("latin-1")
+    given = _posted(environ.get("CONTENT_TYPE", ""), query_string) if is_post else parameters(query_string)
     queries, updates = given.get("query", []), given.get("update", [])
     if not is_post and "query" not in given and "update" not in given:
         read_only, formats = site.settings.read_only, accepted_formats(given)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from foodkg_store.core.errors import BadInput, FoodKGError
 from foodkg_store.core.function import local_name
@@ -31,8 +31,7 @@ MAX_PREPARED = 256
 MAX_PREPARED_CHARACTERS = 4096
 
 
-@dataclass(frozen=True)
-class QueryPlan:
+class QueryPlan(NamedTuple):
     request: Request
     text: str
     union_default_graph: bool = False
@@ -84,7 +83,7 @@ class Planner:
         if len(text) < MAX_PREPARED_CHARACTERS and INTERNAL not in text and self._registry.may_be_in(text):
             shape = request._replace(text=_ARGUMENT.sub(parameter, text))
             if iris and (plan := self._prepared(shape, len(iris))):
-                return replace(plan, request=request, text=_PARAMETER.sub(lambda one: iris[int(one[1])], plan.text))
+                return plan._replace(request=request, text=_PARAMETER.sub(lambda one: iris[int(one[1])], plan.text))
         return self.plan_query(request)
 
     def _prepare(self, shape: Request, parameters: int) -> QueryPlan | None:
@@ -106,7 +105,7 @@ class Planner:
         union = self._union and defaults is None and not select.dataset
         merged = union or len(query.from_graphs if defaults is None else defaults) > 1
         if adds_columns and (added := added_columns(select, unused_stem(text))):
-            return replace(self._plan(request, query.prologue, added.rest, merged, union), added=added)
+            return self._plan(request, query.prologue, added.rest, merged, union)._replace(added=added)
         if merged or _needs_rewriting(select):
             return self._plan(request, query.prologue, select, merged, union)
         refuse_remote(text, request.base, is_update=False)
