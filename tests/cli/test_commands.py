@@ -3,6 +3,7 @@ import os
 import pty
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -35,11 +36,23 @@ SIMILARITY = PREFIX + "SELECT (foodkg:similarity(ex:wheat, ex:rye) AS ?s) {}"
 QUICK = ("--encoder", "none", "--dimensions", 8)
 
 
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crops")
+    (folder / "crops.ttl").write_text(CROPS)
+    foodkg("load", folder / "crops.ttl", data=folder / "loaded")
+    foodkg("train", *QUICK, data=shutil.copytree(folder / "loaded", folder / "trained"))
+    return folder
+
+
 @pytest.fixture
-def data(tmp_path):
-    (tmp_path / "crops.ttl").write_text(CROPS)
-    foodkg("load", tmp_path / "crops.ttl", data=tmp_path / "data")
-    return tmp_path / "data"
+def data(originals, tmp_path):
+    return shutil.copytree(originals / "loaded", tmp_path / "data")
+
+
+@pytest.fixture
+def trained(originals, tmp_path):
+    return shutil.copytree(originals / "trained", tmp_path / "data")
 
 
 def test_a_query_comes_as_text_a_file_or_standard_input(data, tmp_path):
@@ -133,24 +146,22 @@ def test_a_damaged_backup_restores_nothing(data, tmp_path):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_training_leaves_the_previous_model(data, how):
-    foodkg("train", *QUICK, data=data)
-    before = foodkg("query", SIMILARITY, data=data).stdout
-    endless = [BIN / "foodkg", "train", "--encoder", "none", "--walks", "100000000", "--data", data]
+def test_an_interrupted_training_leaves_the_previous_model(trained, how):
+    before = foodkg("query", SIMILARITY, data=trained).stdout
+    endless = [BIN / "foodkg", "train", "--encoder", "none", "--walks", "100000000", "--data", trained]
     with subprocess.Popen(endless, stderr=subprocess.PIPE) as training:
         wait_until(lambda: sum(sum(child.cpu_times()[:2]) for child in psutil.Process(training.pid).children()) > 2)
         training.send_signal(how)
         assert b"Traceback" not in training.stderr.read()
     assert training.returncode != 0
-    assert foodkg("query", SIMILARITY, data=data).stdout == before
+    assert foodkg("query", SIMILARITY, data=trained).stdout == before
 
 
-def test_retraining_while_serving_fails_no_request_and_mixes_no_models(data):
-    foodkg("train", *QUICK, data=data)
+def test_retraining_while_serving_fails_no_request_and_mixes_no_models(trained):
     twice = "SELECT ?a ?b { BIND(foodkg:similarity(ex:wheat, ex:rye) AS ?a) FILTER(toy:pause(0.02)) BIND(foodkg:similarity(ex:rye, ex:wheat) AS ?b) }"
     seen = set()
-    with serving(data, "--functions", TOY_FUNCTIONS) as server, ThreadPoolExecutor(1) as thread:
-        trainings = thread.submit(lambda: [foodkg("train", *QUICK, "--seed", seed, data=data) for seed in (1, 2)])
+    with serving(trained, "--functions", TOY_FUNCTIONS) as server, ThreadPoolExecutor(1) as thread:
+        trainings = thread.submit(lambda: [foodkg("train", *QUICK, "--seed", seed, data=trained) for seed in (1, 2)])
         while True:
             is_last = trainings.done()
             (row,) = server.select(twice)
@@ -159,7 +170,7 @@ def test_retraining_while_serving_fails_no_request_and_mixes_no_models(data):
             if is_last:
                 break
         trainings.result()
-        wait_until(lambda: len(list(data.glob("models/vectors/*/"))) == 1)
+        wait_until(lambda: len(list(trained.glob("models/vectors/*/"))) == 1)
     assert len(seen) == 3
 
 

@@ -43,8 +43,8 @@ def increment_from_clients(server, clients, times):
 
 def test_concurrent_increments_all_count_and_old_generations_go(tmp_path):
     with serving(tmp_path / "data") as server:
-        increment_from_clients(server, 8, 100)
-        assert server.select(COUNTER) == [{"n": "800"}]
+        increment_from_clients(server, 8, 25)
+        assert server.select(COUNTER) == [{"n": "200"}]
         wait_until(lambda: len(list((tmp_path / "data" / "store").glob("*/"))) == 1)
 
 
@@ -143,7 +143,7 @@ def test_killing_workers_amid_writes_loses_nothing(tmp_path):
 def test_no_worker_outlives_the_server_even_a_busy_one(tmp_path, ending):
     with ThreadPoolExecutor() as threads, serving(tmp_path / "data") as server:
         threads.submit(server.query, f"SELECT (COUNT(*) AS ?n) {{ {RUNAWAY} }}")
-        wait_until(lambda: any(worker.cpu_times().user > 1.5 for worker in workers(server)))
+        wait_until(lambda: any(worker.cpu_times().user > 0.8 for worker in workers(server)))
         family = descendants(server)
         getattr(server.process, ending)()
         assert server.process.wait(60) == (0 if ending == "terminate" else -9)

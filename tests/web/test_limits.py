@@ -29,7 +29,7 @@ def assert_refused(reply, status, cause):
 
 
 def test_runaway_requests_end_at_the_limit_while_others_are_served(tmp_path):
-    with serving(tmp_path / "data", "--timeout", 8, "--update-timeout", 6) as server, ThreadPoolExecutor() as threads:
+    with serving(tmp_path / "data", "--timeout", 5, "--update-timeout", 4) as server, ThreadPoolExecutor() as threads:
         runaways = [threads.submit(server.query, COUNT_FOREVER) for _ in range(2)]
         update = threads.submit(
             server.update, f"INSERT DATA {{ ex:a ex:p 1 }} ; INSERT {{ ex:a ex:p ?n }} WHERE {{ {COUNT_FOREVER} }}"
@@ -40,8 +40,8 @@ def test_runaway_requests_end_at_the_limit_while_others_are_served(tmp_path):
             answered_meanwhile += 1
         assert answered_meanwhile > 20
         for runaway in runaways:
-            assert_refused(runaway.result(), 503, "8 seconds (--timeout)")
-        assert_refused(update.result(), 503, "6 seconds (--update-timeout)")
+            assert_refused(runaway.result(), 503, "5 seconds (--timeout)")
+        assert_refused(update.result(), 503, "4 seconds (--update-timeout)")
         assert server.select("SELECT * { ?s ?p ?o }") == []
         assert server.update("INSERT DATA { ex:a ex:p 1 }").status == 204
 

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 import foodkg_store
@@ -16,12 +18,20 @@ def graph(data):
         yield opened
 
 
-@pytest.fixture
-def filled(graph, data, tmp_path):
-    """A store of 2,000 labels, and a model."""
-    file = tmp_path / "labels.nt"
+@pytest.fixture(scope="session")
+def labels_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("labels")
+    file = folder / "labels.nt"
     file.write_text("".join(f'<urn:food:{n}> <urn:label> "the long label of food number {n}" .\n' for n in range(2000)))
-    graph.load(file)
-    with saving(Versions(data / "models" / "toy"), {}, "") as writer:
+    with foodkg_store.open(folder / "data") as graph:
+        graph.load(file)
+    with saving(Versions(folder / "data" / "models" / "toy"), {}, "") as writer:
         writer.json("value", list(range(100)))
+    return folder / "data"
+
+
+@pytest.fixture
+def filled(graph, data, labels_folder):
+    """A store of 2,000 labels, and a model."""
+    shutil.copytree(labels_folder, data)
     return graph
