@@ -76,7 +76,7 @@ def time_interaction(folder: Path, names: list[str]) -> None:
             print(f"reconcile 100 names, {turn} time: {timed(reconcile, context, batch)[1] * 1000:.0f} ms")
             slowest = max(timed(search_labels, context, prefix)[1] for prefix in prefixes)
             print(f"slowest of {len(prefixes)} label searches, {turn} round: {slowest * 1000:.0f} ms")
-        row, concept = page.questions[0].subject.value, graph.link("wheat")
+        row, concept = page.questions[0].blank.subject.value, graph.link("wheat")
         for turn, decide in (("first", partial(graph.accept, row, concept)), ("next", partial(graph.withdraw, row))):
             print(f"{turn} decision: {timed(decide)[1] * 1000:.0f} ms")
 

@@ -62,11 +62,10 @@ def review_status(context: Context) -> dict[str, Any]:
 
 
 def status(context: Context) -> dict[str, Any]:
-    kinds = model_kinds()
-    # The store counts and reads without the GIL.
-    with ThreadPoolExecutor(len(kinds)) as pool:
-        models = pool.map(partial(_model_status, context), kinds)
-        graphs = graph_list(context)
+    # The store counts and reads without the GIL, so the models' code is imported meanwhile.
+    with ThreadPoolExecutor() as pool:
+        counting, kinds = pool.submit(graph_list, context), model_kinds()
+        models, graphs = pool.map(partial(_model_status, context), kinds), counting.result()
     return {
         "data": str(context.models.folder),
         "format": FOLDER_FORMAT,

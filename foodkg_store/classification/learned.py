@@ -60,6 +60,11 @@ class Fitted(NamedTuple):
 
 
 def fit_learned(context: Context, classes: Sequence[Class]) -> Callable[[Sequence[Term]], ridge.Table]:
+    scores = fit_instances(context, classes)
+    return lambda things: scores(instances_of(context, things))
+
+
+def fit_instances(context: Context, classes: Sequence[Class]) -> Callable[[Sequence[Instance]], ridge.Table]:
     if len(classes) > MAX_CLASSES:
         raise BadInput(
             f"A scheme of {len(classes):,} classes is too large to learn; the limit is {MAX_CLASSES:,}. Use "
@@ -77,8 +82,7 @@ def fit_learned(context: Context, classes: Sequence[Class]) -> Callable[[Sequenc
         () if class_.examples and not class_.found else own.roots for class_, own in zip(classes, training, strict=True)
     ]
 
-    def scores(things: Sequence[Term]) -> ridge.Table:
-        instances = instances_of(context, things)
+    def scores(instances: Sequence[Instance]) -> ridge.Table:
         views = views_of(context, instances)
         logits = SHARPNESS * (_guess(views, fitted.centres) + ridge.kernel(views, fitted.items) @ fitted.weights)
         for position, columns in enumerate(nearest_above(space, [instance.row for instance in instances], tops)):

@@ -8,15 +8,20 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from pyoxigraph import Literal
 
-from foodkg_store.classification.instances import instances_of
-from foodkg_store.classification.learned import DIGITS, fit_learned
+from foodkg_store.classification.instances import Instance, instances_of
+from foodkg_store.classification.learned import DIGITS, fit_instances, fit_learned
 from foodkg_store.classification.schemes import BUILT_IN, MAX_EXAMPLES, Class
 from foodkg_store.core.context import Context
 from foodkg_store.core.terms import Term, iri
 from foodkg_store.linking.names.background import background
+from foodkg_store.numeric.bags import counted
+from foodkg_store.numeric.encoder import Encoder
+from foodkg_store.numeric.exact import Matrix
+from foodkg_store.numeric.joining import unit
 from foodkg_store.numeric.ridge import Table, cosines
 from foodkg_store.vectors.model import VECTORS
 from foodkg_store.vocabulary.spelling import stemmed
+from foodkg_store.vocabulary.triples import positions
 
 FOOD = iri("foodkg:Food")
 TOPICS = {
@@ -82,6 +87,10 @@ OTHER_ODDS = 0.5
 CHANCE_COSINE = 0.4
 # For a name that WordNet lists as a food. To the encoder, "apple" alone is a computer and "plum" is plumbing.
 FOOD_ODDS = 50
+# Encoding a long name is slow, so the sum of its words' vectors is tried first, and stands if it is this sure.
+MAX_SHORT_WORDS, SETTLED = 3, 0.9
+# In place of `NAME_WEIGHT`. It also stands for the learned method, which is then not asked.
+WORD_SUM_WEIGHT = 30
 
 
 def fit_sectors(context: Context, classes: Sequence[Class]) -> Callable[[Sequence[Term]], Table]:
@@ -94,27 +103,40 @@ def fit_sectors(context: Context, classes: Sequence[Class]) -> Callable[[Sequenc
     others = OTHER_TOPICS if len(classes) == len(TOPICS) else ()
     topics = [*classes, *(_as_class(topic) for topic, _ in owned), *map(_as_class, others)]
     sector_of = np.array([*range(len(classes)), *(column for _, column in owned), *[OTHER] * len(others)])
-    by_topic = fit_learned(context, topics)
-
-    def texts_of(things: Sequence[Term]) -> list[str]:
-        return [one.whole for one in instances_of(context, things)]
-
-    names = [encoder.encode(texts_of(topic.names + topic.examples[:MAX_EXAMPLES])) for topic in topics]
+    by_topic = fit_instances(context, topics)
+    known = (instances_of(context, topic.names + topic.examples[:MAX_EXAMPLES]) for topic in topics)
+    names = [encoder.encode([one.whole for one in own]) for own in known]
     food_column = [bool(others) and class_.node == FOOD for class_ in classes]
-    chance = np.exp(NAME_WEIGHT * CHANCE_COSINE) / len(topics) if others else 0
 
-    def scores(things: Sequence[Term]) -> Table:
-        texts = texts_of(things)
-        meanings = encoder.encode(texts)
-        nearest_names = np.column_stack([cosines(meanings, own).max(axis=1) for own in names])
-        odds = by_topic(things) * np.exp(NAME_WEIGHT * nearest_names)
+    def probabilities(instances: Sequence[Instance], meanings: Matrix, weight: float, prior: Table | float) -> Table:
+        odds = prior * np.exp(weight * np.column_stack([cosines(meanings, own).max(axis=1) for own in names]))
         table = np.column_stack([odds[:, sector_of == column].sum(axis=1) for column in range(len(classes))])
-        table[np.outer([stems in background().foods for stems in stemmed(texts)], food_column)] *= FOOD_ODDS
+        is_food = [stems in background().foods for stems in stemmed([one.whole for one in instances])]
+        table[np.outer(is_food, food_column)] *= FOOD_ODDS
+        chance = np.exp(weight * CHANCE_COSINE) / len(topics) if others else 0
         nothing = chance + OTHER_ODDS * odds[:, sector_of == OTHER].sum(axis=1)
         table[nothing > table.max(axis=1)] = np.nan
         return np.asarray(table / (np.nansum(table, axis=1) + nothing)[:, None]).round(DIGITS)
 
+    def scores(things: Sequence[Term]) -> Table:
+        instances, table = instances_of(context, things), np.zeros((len(things), len(classes)))
+        if rows := [at for at, one in enumerate(instances) if one.row is None and len(one.words) > MAX_SHORT_WORDS]:
+            long = [instances[at] for at in rows]
+            table[rows] = probabilities(long, _word_sums(encoder, long), WORD_SUM_WEIGHT, 1 / len(topics))
+        if rows := np.flatnonzero(~(table.max(axis=1) >= SETTLED)).tolist():
+            rest = [instances[at] for at in rows]
+            table[rows] = probabilities(rest, encoder.encode([one.whole for one in rest]), NAME_WEIGHT, by_topic(rest))
+        return table
+
     return scores
+
+
+def _word_sums(encoder: Encoder, instances: Sequence[Instance]) -> Matrix:
+    """The words of a name's first part count twice."""
+    bags = [f"{one.first_part} {one.whole}".replace(",", "").split() for one in instances]
+    # Sorted, so that the order of a sum does not depend on the other names.
+    words = sorted({word for bag in bags for word in bag})
+    return unit(counted(bags, positions(words)).astype(np.float32) @ encoder.encode(words))
 
 
 def _as_class(topic: str) -> Class:

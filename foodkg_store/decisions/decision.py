@@ -134,7 +134,6 @@ class Decision(NamedTuple):
     @classmethod
     def from_json(cls, given: Any) -> "Decision":
         try:
-            given = {"target": None, "object_name": ""} | given
             return cls.typed(
                 *(given[field] for field in ("verdict", "subject", "predicate", "object", "scheme", "target")),
                 **{field: str(given[field]) for field in ("at", "by", "closeness", "object_name")},

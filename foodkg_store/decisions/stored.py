@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import reduce
 from typing import Any, TypeAlias
@@ -33,6 +33,9 @@ Owner: TypeAlias = tuple[str, NamedNode | None]
 
 _VERDICT_NODES = {Verdict.ACCEPT: iri("foodkg:Accepted"), Verdict.REJECT: iri("foodkg:Rejected")}
 _VERDICTS = {node: verdict for verdict, node in _VERDICT_NODES.items()}
+# The properties of the fields that are IRIs.
+_IRIS = {field: f"rdf:{field}" for field in ("subject", "predicate", "object")}
+_IRIS |= {field: f"foodkg:{field}" for field in ("scheme", "asserted", "target")}
 
 
 class Decisions:
@@ -84,23 +87,16 @@ class Decisions:
         shared, own = (self.by_owner.get((name_key(name), one), []) for one in (None, resource))
         return reduce(lambda kept, new: [old for old in kept if not new.overrules(old)], own, shared) + own
 
-    def drop(self, store: Store, is_unwanted: Callable[[Decision], bool]) -> None:
-        owners = {one.owner for one in (*self, *self.dormant.values()) if is_unwanted(one)}
-        for node, one in self.dormant.items():
-            if is_unwanted(one):
-                self._nodes[one.owner].append(node)
-        for owner in owners:
-            self.by_owner[owner] = [one for one in self.by_owner.get(owner, ()) if not is_unwanted(one)]
-        self.save(store, owners)
-
-    def rewrite(self, store: Store, new_form: Callable[[Decision], Decision | None]) -> None:
+    def rewrite(self, store: Store, new_forms: Mapping[Decision, Decision | None]) -> None:
         """One whose new form is None is dropped."""
-        changes = {one: new for one in self if (new := new_form(one)) != one}
-        for old in changes:
-            self.by_owner[old.owner].remove(old)
-        for new in filter(None, changes.values()):
+        for node, one in self.dormant.items():
+            if one in new_forms:
+                self._nodes[one.owner].append(node)
+        for old in new_forms:
+            self.by_owner[old.owner] = [one for one in self.by_owner.get(old.owner, ()) if one != old]
+        for new in filter(None, new_forms.values()):
             self.by_owner.setdefault(new.owner, []).append(new)
-        self.save(store, {one.owner for one in (*changes, *changes.values()) if one})
+        self.save(store, {one.owner for one in (*new_forms, *new_forms.values()) if one})
 
     def save(self, store: Store, owners: Iterable[Owner]) -> None:
         """Write what `by_owner` holds for these, and the names of the unnamed."""
@@ -143,13 +139,10 @@ def _decision(said: dict[NamedNode, Any]) -> Decision | None:
     def text(name: str) -> str:
         return getattr(said.get(iri(name)), "value", "")
 
-    subject, predicate, value, scheme, asserted, target = (
-        node if isinstance(node := said.get(iri(name)), NamedNode) else None
-        for name in ("rdf:subject", "rdf:predicate", "rdf:object", "foodkg:scheme", "foodkg:asserted", "foodkg:target")
-    )
+    iris: Any = {field: node if isinstance(node := said.get(iri(_IRIS[field])), NamedNode) else None for field in _IRIS}
     verdict = _VERDICTS.get(said.get(iri("foodkg:verdict"), DECISIONS))
     says_nothing_fits = verdict == Verdict.REJECT and iri("rdf:object") not in said
-    if not (verdict and subject and predicate and (value or says_nothing_fits)):
+    if not (verdict and iris["subject"] and iris["predicate"] and (iris["object"] or says_nothing_fits)):
         return None
     replaced: tuple[Decision, ...] = ()
     if history := text("foodkg:replaced"):
@@ -157,18 +150,13 @@ def _decision(said: dict[NamedNode, Any]) -> Decision | None:
             replaced = tuple(map(Decision.from_json, json.loads(history)))
     return Decision(
         verdict,
-        subject,
-        predicate,
-        value,
-        scheme,
-        Literal(text("foodkg:name"), language=getattr(said.get(iri("foodkg:name")), "language", None)),
+        **iris,
+        name=Literal(text("foodkg:name"), language=getattr(said.get(iri("foodkg:name")), "language", None)),
         apart=text("foodkg:apart") == "true",
         at=text("dcterms:created"),
         by=text("dcterms:creator"),
         closeness=CLOSENESS.get(said.get(iri("foodkg:closeness"), DECISIONS), ""),
-        asserted=asserted,
         replaced=replaced,
-        target=target,
         object_name=text("foodkg:objectName"),
     )
 
@@ -183,18 +171,13 @@ def _quads(decision: Decision) -> list[Quad]:
     history = json.dumps([old.as_json() for old in decision.replaced], ensure_ascii=False)
     said: dict[str, Any] = {
         "rdf:type": iri("foodkg:Decision"),
-        "rdf:subject": decision.subject,
-        "rdf:predicate": decision.predicate,
-        "rdf:object": decision.object,
-        "foodkg:scheme": decision.scheme,
+        **{name: getattr(decision, field) for field, name in _IRIS.items()},
         "foodkg:verdict": _VERDICT_NODES[decision.verdict],
         "foodkg:name": decision.name,
         "foodkg:apart": Literal(True) if decision.apart else None,
         "dcterms:created": Literal(decision.at, datatype=iri("xsd:dateTime")) if decision.at else None,
         "dcterms:creator": Literal(decision.by) if decision.by else None,
         "foodkg:closeness": MATCHES.get(decision.closeness),
-        "foodkg:asserted": decision.asserted,
-        "foodkg:target": decision.target,
         "foodkg:objectName": Literal(decision.object_name) if decision.object_name else None,
         "foodkg:replaced": Literal(history) if decision.replaced else None,
     }

@@ -37,7 +37,7 @@ class Receipt(NamedTuple):
 
 
 def state_of(name: str, decisions: Iterable[Decision]) -> str:
-    """A mark of what a person sees of one question: the name, and the decisions on it."""
+    """A checksum of what a person sees of one question: the name, and the decisions on it."""
     rulings = sorted(f"{one.verdict} {one.object}{one.closeness}" for one in decisions)
     return f"{xxh32_hexdigest(name_key(name).encode())}-{xxh32_hexdigest(' '.join(rulings).encode())}"
 

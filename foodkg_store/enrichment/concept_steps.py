@@ -1,6 +1,6 @@
 """The steps that follow from a resource's link, and so are made anew when a user corrects it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from pyoxigraph import Literal, NamedNode
@@ -26,70 +26,62 @@ with deferred_imports():
 # A row is seldom as broad as its concept: "unsalted butter" is a butter, but does not have yak butter under it.
 _NOT_INHERITED = {*map(iri, DOWNWARD), *STEP_OF}
 
-# Gives statements with one of the concepts as their subject.
-Step: TypeAlias = Callable[[Context, Plan, list[NamedNode]], Iterator[Statement]]
+# Gives each concept's statements.
+Found: TypeAlias = Iterator[tuple[NamedNode, Statement]]
 
 
-def _related(context: Context, plan: Plan, concepts: list[NamedNode]) -> Iterator[Statement]:
+def _related(context: Context, plan: Plan, concepts: list[NamedNode]) -> Found:
     method = plan.method("related", "nearest")
-    found = nearest(context, concepts, plan.scope, plan.top)
-    for concept, answers in zip(concepts, found, strict=True):
-        yield from (Statement(concept, RELATED, value, score, method) for value, score in answers)
+    for concept, answers in zip(concepts, nearest(context, concepts, plan.scope, plan.top), strict=True):
+        yield from ((concept, Statement(RELATED, value, score, method)) for value, score in answers)
 
 
-def _images(context: Context, plan: Plan, concepts: list[NamedNode]) -> Iterator[Statement]:
+def _images(context: Context, plan: Plan, concepts: list[NamedNode]) -> Found:
     method = plan.method("images", "image", IMAGES)
     for concept, found in zip(concepts, illustrate(context, concepts, plan.top), strict=True):
         for one in found:
             about = tuple((triple.predicate, triple.object) for triple in image_triples(one.image))
             predicate, url = IMAGE if one.is_pure else RELATED_IMAGE, NamedNode(one.image.url)
-            yield Statement(concept, predicate, url, one.score, method, evidence=f"shows {one.shows}", about=about)
+            yield concept, Statement(predicate, url, one.score, method, evidence=f"shows {one.shows}", about=about)
 
 
-def _relations(context: Context, plan: Plan, concepts: list[NamedNode]) -> Iterator[Statement]:
+def _relations(context: Context, plan: Plan, concepts: list[NamedNode]) -> Found:
     """How each concept stands to its related ones."""
-    method, near = plan.method("relations", "relation", RELATIONS), list(_related(context, plan, concepts))
-    found = context.model(RELATIONS).relations(context, [one.subject for one in near], [one.object for one in near], 1)
-    likely = [
-        Statement(one.subject, predicate, one.object, score, method, plan.relation_status(score))
-        for one, answers in zip(near, found, strict=True)
+    pairs = [(concept, one.object) for concept, one in _related(context, plan, concepts)]
+    found = context.model(RELATIONS).relations(context, [pair[0] for pair in pairs], [pair[1] for pair in pairs], 1)
+    scores = {
+        (concept, predicate, other): score
+        for (concept, other), answers in zip(pairs, found, strict=True)
         for predicate, score in answers
         if score >= RELATION_THRESHOLD and isinstance(predicate, NamedNode) and predicate not in _NOT_INHERITED
-    ]
-    guessed = [one for one in likely if one.score != 1 and LINKS.name in plan.models]
-    rules = dict(zip(guessed, reasons(context, *_columns(guessed)), strict=True)) if guessed else {}
-    # A fact that the vocabulary holds is its own evidence.
-    for one in (one for one in likely if one.score == 1):
-        subject, value = display_name(context, one.subject), display_name(context, one.object)
-        rules[one] = fact_text(subject, verb_phrase(context, one.predicate), [value])
-    unexplained = [one for one in likely if not rules.get(one)]
-    subjects, _, objects = _columns(unexplained)
-    for one, paths in zip(unexplained, explain(context, subjects, objects, 1), strict=True):
-        rules[one] = "".join(path.value for path, _ in paths if isinstance(path, Literal))
-    yield from (one._replace(evidence=rules[one]) for one in likely)
+    }
+    # A fact that the vocabulary holds is its own evidence. A guess has a rule, or else a path.
+    evidence = {fact: _in_words(context, *fact) for fact, score in scores.items() if score == 1}
+    if LINKS.name in plan.models and (guessed := [fact for fact in scores if fact not in evidence]):
+        evidence.update(zip(guessed, reasons(context, *zip(*guessed, strict=True)), strict=True))
+    rest = [fact for fact in scores if not evidence.get(fact)]
+    for fact, paths in zip(rest, explain(context, [one[0] for one in rest], [one[2] for one in rest], 1), strict=True):
+        evidence[fact] = "".join(path.value for path, _ in paths if isinstance(path, Literal))
+    method = plan.method("relations", "relation", RELATIONS)
+    for fact, score in scores.items():
+        yield fact[0], Statement(*fact[1:], score, method, plan.relation_status(score), evidence=evidence[fact])
 
 
-def _columns(statements: list[Statement]) -> tuple[list[Term], list[Term], list[Term]]:
-    return (
-        [one.subject for one in statements],
-        [one.predicate for one in statements],
-        [one.object for one in statements],
-    )
+def _in_words(context: Context, subject: Term, predicate: NamedNode, value: Term) -> str:
+    return fact_text(display_name(context, subject), verb_phrase(context, predicate), [display_name(context, value)])
 
 
-_STEPS: dict[str, Step] = {"related": _related, "images": _images, "relations": _relations}
+_STEPS = {"related": _related, "images": _images, "relations": _relations}
 
 
 def add_from_concepts(context: Context, plan: Plan, records: Sequence[Record]) -> None:
     # Many resources share a concept, in this batch and in later ones.
-    known: dict[NamedNode, list[Statement]] = context.cached(("from concepts", plan.options, *plan.steps), dict)
-    concepts = [record.concept for record in records]
-    fresh = [concept for concept in dict.fromkeys(concepts) if concept and concept not in known]
-    found: dict[NamedNode, list[Statement]] = {concept: [] for concept in fresh}
+    known: dict[NamedNode | None, list[Statement]] = context.cached(("from concepts", plan.options, *plan.steps), dict)
+    fresh = list(dict.fromkeys(concept for record in records if (concept := record.concept) and concept not in known))
+    found: dict[NamedNode | None, list[Statement]] = {concept: [] for concept in fresh}
     for step in (step for step in plan.steps if step in _STEPS and fresh):
-        for statement in _STEPS[step](context, plan, fresh):
-            found[statement.subject].append(statement)
+        for concept, statement in _STEPS[step](context, plan, fresh):
+            found[concept].append(statement)
     known |= found
-    for record, concept in zip(records, concepts, strict=True):
-        if concept:
-            record.statements += [one._replace(subject=record.resource) for one in known[concept]]
+    for record in records:
+        record.statements += known.get(record.concept, ())

@@ -12,7 +12,14 @@ from foodkg_store.decisions.decision import CLASS, LINK, MATCHES, Action, Decisi
 from foodkg_store.decisions.taking import Receipt, Result, take
 from foodkg_store.enrichment.matching.sides import members_of, table_of, table_or_scope
 from foodkg_store.enrichment.statements import Status
-from foodkg_store.enrichment.stored import matched_sources, matched_targets, read_records, rows_named, schemes_in_use
+from foodkg_store.enrichment.stored import (
+    bare_records,
+    matched_sources,
+    matched_targets,
+    read_records,
+    rows_named,
+    schemes_in_use,
+)
 from foodkg_store.vocabulary.display import name_text
 from foodkg_store.vocabulary.live import objects
 from foodkg_store.vocabulary.retired import is_retired, replacements
@@ -36,7 +43,7 @@ def _meant_target(context: Context, decision: Decision) -> NamedNode | None:
         if (value is None or value in members_of(context, target))
         and any(subject in members_of(context, source) for source in matched_sources(store, target))
     ]
-    if targets and read_records(store, [subject], [LINK])[0].source:
+    if targets and bare_records(store, [subject])[0].source:
         targets = [target for target in targets if value and table_of(context, target)]
     if len(targets) > 1:
         raise BadInput(f"{subject} has several matches. Name one with --target.", option="target")
@@ -78,7 +85,7 @@ def _on_match(context: Context, decision: Decision, target: NamedNode) -> Decisi
         raise BadInput(f"{value} is not in the target of the match.")
     return decision._replace(
         object_name=name_text(context, value) if value and table_of(context, target) else "",
-        apart=decision.apart or read_records(context.store, [decision.subject], [LINK], target)[0].is_apart,
+        apart=decision.apart or bare_records(context.store, [decision.subject], target)[0].is_apart,
     )
 
 

@@ -1,18 +1,18 @@
 """The review queue. A question is a name's link, its class in one scheme, or one predicted relation."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode
-from xxhash import xxh3_64_hexdigest
 
 from foodkg_store.core.context import Context
-from foodkg_store.decisions.decision import BETWEEN_ROWS, LINK, NO_NAME, SINGLE_VALUED, Decision, Verdict
+from foodkg_store.decisions.decision import BETWEEN_ROWS, LINK, SINGLE_VALUED, Decision, Verdict
 from foodkg_store.decisions.stored import standing_decisions
 from foodkg_store.enrichment.options import ReviewOptions
 from foodkg_store.enrichment.settling import settle
-from foodkg_store.enrichment.sources import current_name_key
-from foodkg_store.enrichment.statements import STEP_OF, Record, Statement, Status, results_graph
+from foodkg_store.enrichment.sources import checksum, current_name_key
+from foodkg_store.enrichment.statements import STEP_OF, Record, Statement, Status, Target, results_graph
 from foodkg_store.enrichment.stored import read_records, rows_named, select
 from foodkg_store.tables.ledger import choose_table, row_iris
 from foodkg_store.vocabulary.spelling import folded
@@ -22,46 +22,26 @@ NO_SCORE = -2.0
 
 
 class Question(NamedTuple):
-    """Its fields up to `value` give its place in the queue."""
-
     score: float
     name_key: str
-    # Empty, unless it is about this row alone.
-    row: str
-    predicate: str
-    scheme: str
-    # Empty where the predicate has one value, which is then to be chosen.
-    value: str
+    # A decision on it that has no verdict of its own yet. It has no object where that is to be chosen.
+    blank: Decision
     # The rows that its answer holds for. A decision whose name no row has any more has none.
     rows: list[NamedNode]
-    # One of the rows, or else what that decision was made on.
-    subject: NamedNode
-    # Of a match.
-    target: NamedNode | None
 
     @property
-    def place(self) -> tuple[Any, ...]:
-        return self[:6]
+    def target(self) -> Target:
+        return self.blank.target
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        terms = self.blank.apart and self.blank.subject, self.blank.predicate, self.blank.scheme, self.blank.object
+        return self.name_key, *(term.value if term else "" for term in terms)
 
     @property
     def id(self) -> str:
         """It stays the same while the score changes."""
-        return xxh3_64_hexdigest(repr((*self.place[1:], str(self.target))).encode())
-
-    @property
-    def blank(self) -> Decision:
-        """A decision on it that has no verdict of its own yet."""
-        value, scheme = (NamedNode(text) if text else None for text in (self.value, self.scheme))
-        return Decision(
-            Verdict.WITHDRAW,
-            self.subject,
-            NamedNode(self.predicate),
-            value,
-            scheme,
-            NO_NAME,
-            bool(self.row),
-            target=self.target,
-        )
+        return checksum(self.key, self.target)
 
 
 class Page(NamedTuple):
@@ -103,7 +83,7 @@ def _target(options: ReviewOptions) -> NamedNode | None:
 
 
 def _query(options: ReviewOptions) -> str:
-    step, show, graph = options.step, options.show, _target(options) and results_graph(_target(options))
+    step, show = options.step, options.show
     if show == "decided":
         return """\
 SELECT ?name ?verdict ?value ?by ?at {
@@ -128,7 +108,7 @@ SELECT ?name ?verdict ?value ?by ?at {
     OPTIONAL {{ ?statement foodkg:score ?score }} OPTIONAL {{ ?statement foodkg:scheme ?scheme }}"""
     return f"""\
 SELECT ?resource ?name ?property ?value ?scheme ?score ?apart {{
-  GRAPH {graph or "foodkg:enrichment"} {{
+  GRAPH {results_graph(_target(options)) if options.target else "foodkg:enrichment"} {{
     {pattern}
     OPTIONAL {{ ?resource foodkg:nameKey ?name }} OPTIONAL {{ ?resource foodkg:apart ?apart }}
   }}
@@ -136,23 +116,22 @@ SELECT ?resource ?name ?property ?value ?scheme ?score ?apart {{
 
 
 def _questions(context: Context, options: ReviewOptions) -> list[Question]:
-    grouped: dict[tuple[str, ...], Question] = {}
+    grouped = defaultdict(list)
     for one in (_decided if options.show == "decided" else _proposed)(context, options):
-        if first := grouped.get(one.place[1:]):
-            first.rows.extend(one.rows)
-            one = first._replace(score=min(first.score, one.score))
-        grouped[one.place[1:]] = one
-    ordered = [one._replace(rows=sorted(set(one.rows), key=str)) for one in grouped.values()]
-    return sorted(
-        (one._replace(subject=next(iter(one.rows), one.subject)) for one in ordered), key=lambda one: one.place
+        grouped[one.key].append(one)
+    found = []
+    for _, group in sorted(grouped.items()):
+        first, rows = group[0], sorted({row for one in group for row in one.rows}, key=str)
+        blank = first.blank._replace(subject=rows[0]) if rows else first.blank
+        found.append(Question(min(one.score for one in group), first.name_key, blank, rows))
+    return sorted(found, key=lambda one: one.score)
+
+
+def _blank(about: Decision, is_apart: bool) -> Decision:
+    value = None if about.predicate in SINGLE_VALUED else about.object
+    return Decision(
+        Verdict.WITHDRAW, about.subject, about.predicate, value, about.scheme, apart=is_apart, target=about.target
     )
-
-
-def _question(score: float, key: str, about: Decision, is_apart: bool, rows: list[NamedNode]) -> Question:
-    value = "" if about.predicate in SINGLE_VALUED else getattr(about.object, "value", "")
-    scheme = about.scheme.value if about.scheme else ""
-    row = about.subject.value if is_apart else ""
-    return Question(score, key, row, about.predicate.value, scheme, value, rows, about.subject, about.target)
 
 
 def _proposed(context: Context, options: ReviewOptions) -> Iterator[Question]:
@@ -163,7 +142,7 @@ def _proposed(context: Context, options: ReviewOptions) -> Iterator[Question]:
         decisions = list(filter(blank.shares_question, standing.of(row, key)))
         if options.show != "unmatched" or not any(one.object is None for one in decisions):
             is_apart = bool(apart) or not key or predicate in BETWEEN_ROWS or any(one.apart for one in decisions)
-            yield _question(float(score.value) if score else NO_SCORE, key, blank, is_apart, [row])
+            yield Question(float(score.value) if score else NO_SCORE, key, _blank(blank, is_apart), [row])
 
 
 def _decided(context: Context, options: ReviewOptions) -> Iterator[Question]:
@@ -175,19 +154,18 @@ def _decided(context: Context, options: ReviewOptions) -> Iterator[Question]:
             if subject not in rows and any(context.user_quads(subject, None, None)):
                 rows += [subject] if current_name_key(context, subject) == key else []
             if not decision.apart:
-                rows = [
-                    row for row in rows if not any(map(decision.shares_question, standing.by_owner.get((key, row), ())))
-                ]
-            yield _question(0, key, decision, decision.apart, rows)
+                apart = {row: standing.by_owner.get((key, row), ()) for row in rows}
+                rows = [row for row in rows if not any(map(decision.shares_question, apart[row]))]
+            yield Question(0, key, _blank(decision, decision.apart), rows)
 
 
 def candidates(context: Context, page: Page) -> Iterator[tuple[Record, list[Statement]]]:
     """For each question, best first. Not by status, so that a candidate keeps its number whatever is decided."""
     target = page.questions[0].target if page.questions else None
-    records = read_records(context.store, [one.subject for one in page.questions], target=target)
+    records = read_records(context.store, [one.blank.subject for one in page.questions], target=target)
     for question, record in zip(page.questions, records, strict=True):
         if not question.rows:
-            record = Record(question.subject, name_key=question.name_key, target=target)
+            record = Record(record.resource, name_key=question.name_key, target=target)
             settle(context, [record])
         blank = question.blank
         own = [one for one in record.of(blank.predicate, blank.scheme) if blank.object in (None, one.object)]

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from pyoxigraph import Literal, NamedNode
 
-from foodkg_store.core.terms import ENRICHMENT, FOODKG, Term, iri
+from foodkg_store.core.terms import ENRICHMENT, FOODKG, PREFIXES, Term, iri
 from foodkg_store.decisions.decision import CLASS, DUPLICATE, LINK, MATCHES, SIMILAR
 
 MENTIONS = iri("schema:mentions")
 RELATED = iri("skos:relatedMatch")
 IMAGE = iri("schema:image")
 RELATED_IMAGE = iri("foodkg:relatedImage")
-CLEAN_NAME, NAME_KEY, SOURCE, CHECKSUMS, APART = (
-    iri(f"foodkg:{name}") for name in ("cleanName", "nameKey", "source", "checksums", "apart")
+CLEAN_NAME, NAME_KEY, SOURCE, CHECKSUMS, APART, OPTIONS = (
+    iri(f"foodkg:{name}") for name in ("cleanName", "nameKey", "source", "checksums", "apart", "options")
 )
 
 # Any other predicate is a predicted relation's, or a source triple's.
@@ -36,7 +36,7 @@ SCORE_DECIMALS = 6
 # The method of mentions that also come from a list of ingredients, and the evidence of an uncertain one.
 FROM_INGREDIENTS, MAY_CONTAIN = "entities with ingredients", "may contain"
 MATCH_GRAPHS = f"{FOODKG}matches:"
-
+_RDF, _PROV, _XSD = PREFIXES["rdf"], PREFIXES["prov"], PREFIXES["xsd"]
 
 # The table or scope that a match goes to. None is the vocabulary, for the enrichment.
 Target: TypeAlias = NamedNode | None
@@ -50,6 +50,10 @@ class Status(StrEnum):
     REJECTED = "Rejected"
     # A triple of the user's own, which is only scored.
     SOURCE = "Source"
+
+
+_HOLDING = frozenset((Status.ASSERTED, Status.ACCEPTED))
+_BEST = _HOLDING | {Status.UNSURE}
 
 
 class Outcome(StrEnum):
@@ -69,7 +73,8 @@ BARE_MENTION = Method("mentions", "entities")
 
 
 class Statement(NamedTuple):
-    subject: NamedNode
+    """Its subject is the resource of its record."""
+
     predicate: NamedNode
     object: Term
     # None where a user chose what the model had not offered.
@@ -99,7 +104,7 @@ class Statement(NamedTuple):
     @property
     def holds(self) -> bool:
         """Whether the triple itself is in the enrichment graph."""
-        return self.status in (Status.ASSERTED, Status.ACCEPTED)
+        return (self.decided or self.proposed) in _HOLDING
 
 
 @dataclass
@@ -111,11 +116,16 @@ class Record:
     # The key of the name that it had when it was enriched, and the table or graph whose options were used.
     name_key: str | None = None
     source: NamedNode | None = None
-    # Of what the statements were computed from. See `Plan.checksums`; `content` is for the resource's own triples.
+    # Of what the statements were computed from. See `Plan.checksums`; `content` is for the resource's own triples,
+    # `duplicate` is the key that it shares with its duplicates, and `ties` is for its comparison with other resources.
     checksums: dict[str, str] = field(default_factory=dict)
     # For a match: what it goes to, and whether its cells set it apart from other rows of its name.
     target: Target = None
     is_apart: bool = False
+
+    def add(self, *fields: Any, **more: Any) -> None:
+        """A statement with these fields."""
+        self.statements.append(Statement(*fields, **more))
 
     def drop(self, *steps: str) -> None:
         """The statements of these steps, or of the methods of these names."""
@@ -132,7 +142,11 @@ class Record:
 
     def best(self, predicate: NamedNode, scheme: NamedNode | None = None) -> Statement | None:
         """The statement that holds, or else the unsure proposal."""
-        return next((one for one in self.of(predicate, scheme) if one.holds or one.status == Status.UNSURE), None)
+        return next((one for one in self.of(predicate, scheme) if one.status in _BEST), None)
+
+    @property
+    def computed_steps(self) -> set[str]:
+        return {one.method.step for one in self.statements if one.proposed}
 
     @property
     def concept(self) -> NamedNode | None:
@@ -146,18 +160,18 @@ class Record:
         return None if self.clean_name is None else Outcome.UNMATCHED
 
 
-def digest(text: str) -> str:
+def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def results_graph(target: Target) -> NamedNode:
     """That of the matches to a target, or else the enrichment."""
-    return NamedNode(MATCH_GRAPHS + digest(target.value)[:16]) if target else ENRICHMENT
+    return NamedNode(MATCH_GRAPHS + _digest(target.value)[:16]) if target else ENRICHMENT
 
 
 @cache
-def method_node(method: Method) -> NamedNode:
-    return NamedNode(f"{FOODKG}method:{digest(' '.join(method))[:16]}")
+def _method_node(method: Method) -> str:
+    return f"<{FOODKG}method:{_digest(' '.join(method))[:16]}>"
 
 
 def own_lines(record: Record) -> Iterator[str]:
@@ -180,16 +194,16 @@ def own_lines(record: Record) -> Iterator[str]:
             yield f"{triple} .\n"
         if one.is_bare:
             continue
-        node = f"<{FOODKG}statement:{digest(triple)}>"
-        yield f"{node} {_TYPE} {_STATEMENT} .\n"
-        yield f"{node} {_SUBJECT} {subject} .\n"
-        yield f"{node} {_PREDICATE} {one.predicate} .\n"
-        yield f"{node} {_OBJECT} {value} .\n"
-        yield f"{node} {_GENERATED_BY} {method_node(one.method)} .\n"
+        node = f"<{FOODKG}statement:{_digest(triple)}>"
+        yield f"{node} <{_RDF}type> <{_RDF}Statement> .\n"
+        yield f"{node} <{_RDF}subject> {subject} .\n"
+        yield f"{node} <{_RDF}predicate> {one.predicate} .\n"
+        yield f"{node} <{_RDF}object> {value} .\n"
+        yield f"{node} <{_PROV}wasGeneratedBy> {_method_node(one.method)} .\n"
         yield f"{node} <{FOODKG}status> <{FOODKG}{one.status}> .\n"
         if one.score is not None:
             score = f"{round(one.score, SCORE_DECIMALS) + 0:.{SCORE_DECIMALS}f}".rstrip("0").rstrip(".")
-            yield f'{node} <{FOODKG}score> "{score}"^^{_DOUBLE} .\n'
+            yield f'{node} <{FOODKG}score> "{score}"^^<{_XSD}double> .\n'
         if one.decided and one.proposed:
             yield f"{node} <{FOODKG}proposedAs> <{FOODKG}{one.proposed}> .\n"
         if one.evidence:
@@ -207,14 +221,8 @@ def shared_lines(records: Iterable[Record]) -> set[str]:
     statements = [one for record in records for one in record.statements]
     lines = {f"{one.object} {predicate} {value} .\n" for one in statements for predicate, value in one.about}
     for method in {one.method for one in statements if not one.is_bare}:
-        node = method_node(method)
-        lines.add(f"{node} {_TYPE} {iri('prov:Activity')} .\n")
+        node = _method_node(method)
+        lines.add(f"{node} <{_RDF}type> <{_PROV}Activity> .\n")
         texts = zip(("step", "method", "model"), method, strict=True)
         lines.update(f"{node} <{FOODKG}{name}> {Literal(text)} .\n" for name, text in texts if text)
     return lines
-
-
-_TYPE, _STATEMENT, _SUBJECT, _PREDICATE, _OBJECT = (
-    str(iri(f"rdf:{name}")) for name in ("type", "Statement", "subject", "predicate", "object")
-)
-_GENERATED_BY, _DOUBLE = str(iri("prov:wasGeneratedBy")), str(iri("xsd:double"))

@@ -1,17 +1,19 @@
 """The steps that look at one resource at a time, and how they are run anew for some records."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from pyoxigraph import Literal, NamedNode
 
 from foodkg_store.classification.classify import classify, evidence
 from foodkg_store.classification.schemes import MEAN_SIMILARITY, method_of
+from foodkg_store.core import progress
 from foodkg_store.core.context import Context
 from foodkg_store.core.deferred import deferred_imports
+from foodkg_store.core.errors import BadInput, NotTrained
 from foodkg_store.core.terms import iri
 from foodkg_store.decisions.decision import CLASS, LINK
 from foodkg_store.enrichment.options import CONCEPT_STEPS
-from foodkg_store.enrichment.plan import Plan
+from foodkg_store.enrichment.plan import Plan, given_or
 from foodkg_store.enrichment.settling import settle
 from foodkg_store.enrichment.statements import (
     BARE_MENTION,
@@ -21,9 +23,9 @@ from foodkg_store.enrichment.statements import (
     STEP_OF,
     Method,
     Record,
-    Statement,
     Status,
 )
+from foodkg_store.linking.duplicates import name_keys
 from foodkg_store.linking.link import THRESHOLD, UNSURE_FLOOR, Link, link
 from foodkg_store.linking.mentions import MAX_CHARACTERS, distinct, mentions
 from foodkg_store.linking.names.reading import parse_names, texts_of
@@ -55,28 +57,19 @@ _TEXT_TYPES = (iri("xsd:string"), iri("rdf:langString"))
 Named = Sequence[tuple[Record, Literal]]
 
 
-def recompute(
-    context: Context,
-    plan: Plan,
-    records: Sequence[Record],
-    steps: dict[str, Collection[NamedNode]],
-    between_rows: bool | None = None,
-) -> None:
-    """Run each step anew for its resources. Then all records are settled, and what follows from a new link is added."""
-    concepts = [record.concept for record in records]
+def recompute(context: Context, plan: Plan, records: Sequence[Record], due: Mapping[NamedNode, Container[str]]) -> None:
+    """Run the steps that are due for each resource. Then all are settled, and what follows from a new link is added."""
     named = list(zip(records, texts_of(context, [record.resource for record in records]), strict=True))
-    for step, resources in steps.items():
-        if step in plan.steps and (chosen := [pair for pair in named if pair[0].resource in resources]):
+    for step in filter(RESOURCE_STEPS.__contains__, plan.steps):
+        if chosen := [(record, name) for record, name in named if step in due.get(record.resource, ())]:
             for record, _ in chosen:
-                record.drop(step)
+                record.drop(step, *(CONCEPT_STEPS if step == "links" else ()))
             RESOURCE_STEPS[step](context, plan, chosen)
-    settle(context, records, between_rows)
-    relinked = [record for record, concept in zip(records, concepts, strict=True) if record.concept != concept]
-    for record in relinked:
-        record.drop(*CONCEPT_STEPS)
+    settle(context, records)
     if set(CONCEPT_STEPS).intersection(plan.steps):
-        add_from_concepts(context, plan, relinked)
-        settle(context, relinked, between_rows)
+        lacking = [record for record in records if record.computed_steps.isdisjoint(CONCEPT_STEPS)]
+        add_from_concepts(context, plan, lacking)
+        settle(context, lacking)
 
 
 def _status(rank: int, score: float, sure: float, unsure: float) -> Status:
@@ -85,43 +78,51 @@ def _status(rank: int, score: float, sure: float, unsure: float) -> Status:
     return Status.ASSERTED if score >= sure else Status.UNSURE
 
 
-def link_statements(
-    resource: NamedNode, links: Sequence[Link], method: Method, sure: float | None, unsure: float | None = None
-) -> list[Statement]:
+def propose_links(
+    record: Record, links: Sequence[Link], method: Method, sure: float | None, unsure: float | None = None
+) -> None:
     """A threshold of None is the linker's own."""
-    thresholds, found = (THRESHOLD if sure is None else sure, UNSURE_FLOOR if unsure is None else unsure), []
-    for rank, one in enumerate(one for one in links if one.concept != resource):
-        status = _status(rank, one.score, *thresholds)
+    for rank, one in enumerate(one for one in links if one.concept != record.resource):
+        status = _status(rank, one.score, given_or(sure, THRESHOLD), given_or(unsure, UNSURE_FLOOR))
         if status != Status.ALTERNATIVE or one.score >= MIN_ALTERNATIVE:
-            statement = Statement(resource, LINK, one.concept, one.score, method, status, evidence=one.evidence)
-            found.append(statement._replace(closeness=str(one.closeness)))
-    return found
+            record.add(
+                LINK, one.concept, one.score, method, status, evidence=one.evidence, closeness=str(one.closeness)
+            )
 
 
 def add_links(context: Context, plan: Plan, named: Named) -> None:
     method, texts = plan.method("links", "link"), list({name: None for _, name in named if name.value})
     found = dict(zip(texts, link(context, texts, plan.scope, CANDIDATES, plan.column), strict=True))
-    thresholds = plan.options.link_threshold, plan.options.unsure_threshold
     for (record, name), parsed in zip(named, parse_names(context, [name.value for _, name in named]), strict=True):
         record.clean_name = parsed.cleaned
-        record.statements += link_statements(record.resource, found.get(name, ()), method, *thresholds)
+        propose_links(record, found.get(name, ()), method, plan.options.link_threshold, plan.options.unsure_threshold)
 
 
 def add_classes(context: Context, plan: Plan, named: Named) -> None:
+    things = [record.resource for record, _ in named]
     for scheme in plan.schemes:
-        is_learned = method_of(context, scheme) != MEAN_SIMILARITY
-        method = plan.method("classes", "classify" if is_learned else "classify by mean similarity")
-        # A mean similarity is no probability, and the paper always takes the best.
-        sure = plan.options.class_threshold
-        sure = (LIKELY if is_learned else -1) if sure is None else sure
-        things = [record.resource for record, _ in named]
-        found = classify(context, things, scheme, CANDIDATES)
+        try:
+            found = classify(context, things, scheme, CANDIDATES)
+        except (BadInput, NotTrained) as error:
+            progress.report(f"Left out the scheme {scheme}. {error}")
+            continue
+        name, sure = "classify", LIKELY
+        if method_of(context, scheme) == MEAN_SIMILARITY:
+            # That is no probability, and the paper always takes the best.
+            name, sure = "classify by mean similarity", -1
+        method, sure = plan.method("classes", name), given_or(plan.options.class_threshold, sure)
         for (record, _), answers, why in zip(named, found, evidence(context, things, scheme), strict=True):
-            has_alternatives = answers and not (plan.is_brief and answers[0].score >= sure)
             for rank, (class_, score) in enumerate(answers):
-                if rank == 0 or (has_alternatives and score >= MIN_ALTERNATIVE):
-                    statement = Statement(record.resource, CLASS, class_, score, method, _status(rank, score, sure, -1))
-                    record.statements.append(statement._replace(scheme=scheme, evidence=why))
+                if rank == 0 or (score >= MIN_ALTERNATIVE and not (plan.is_brief and answers[0].score >= sure)):
+                    status = _status(rank, score, sure, -1)
+                    record.add(CLASS, class_, score, method, status, evidence=why, scheme=scheme)
+
+
+def add_duplicate_keys(context: Context, plan: Plan, named: Named) -> None:
+    """The statements follow when all resources have their keys."""
+    for (record, _), key in zip(named, name_keys(context, [name.value for _, name in named]), strict=True):
+        if key is not None:
+            record.checksums["duplicate"] = f"{key % 2**64:x}"
 
 
 def add_mentions(context: Context, plan: Plan, named: Named) -> None:
@@ -138,12 +139,10 @@ def add_mentions(context: Context, plan: Plan, named: Named) -> None:
     for (record, _), own in zip(named, texts, strict=True):
         method = plan.method("mentions", FROM_INGREDIENTS if own[1:] else "entities")
         for one in distinct([one for text in own for one in found[text] if one.score >= LIKELY]):
-            statement = Statement(record.resource, MENTIONS, one.concept, one.score, method)
-            if not one.is_certain:
-                statement = statement._replace(evidence=MAY_CONTAIN)
-            elif plan.is_brief and not own[1:]:
-                statement = statement._replace(score=None, method=BARE_MENTION)
-            record.statements.append(statement)
+            if one.is_certain and plan.is_brief and not own[1:]:
+                record.add(MENTIONS, one.concept, None, BARE_MENTION)
+            else:
+                record.add(MENTIONS, one.concept, one.score, method, evidence="" if one.is_certain else MAY_CONTAIN)
 
 
 def _ingredient_lists(context: Context, resource: NamedNode) -> list[Literal]:
@@ -159,9 +158,9 @@ def add_predictions(context: Context, plan: Plan, named: Named) -> None:
     suggested = suggestions(context, [record.resource for record, _ in named], LIKELY)
     for (record, _), found in zip(named, suggested, strict=True):
         for one in found[: plan.top]:
-            statement = Statement(record.resource, one.predicate, one.object, one.score, method, evidence=one.evidence)
             if one.predicate not in STEP_OF:
-                record.statements.append(statement._replace(proposed=plan.relation_status(one.score)))
+                status = plan.relation_status(one.score)
+                record.add(one.predicate, one.object, one.score, method, status, evidence=one.evidence)
 
 
 def add_triple_scores(context: Context, plan: Plan, named: Named) -> None:
@@ -181,7 +180,7 @@ def add_triple_scores(context: Context, plan: Plan, named: Named) -> None:
     scores = similarities(context, [record.resource for record, _, _ in triples], [value for _, _, value in triples])
     for (record, predicate, value), score in zip(triples, scores, strict=True):
         if score is not None:
-            record.statements.append(Statement(record.resource, predicate, value, score, method, Status.SOURCE))
+            record.add(predicate, value, score, method, Status.SOURCE)
 
 
 def _is_thing(value: object) -> bool:
@@ -196,6 +195,7 @@ RESOURCE_STEPS = {
     "links": add_links,
     "classes": add_classes,
     "mentions": add_mentions,
+    "duplicates": add_duplicate_keys,
     "predictions": add_predictions,
     "triples": add_triple_scores,
 }

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 from itertools import islice
 from typing import Any, TypeVar, cast
 
@@ -16,11 +17,9 @@ from foodkg_store.enrichment.statements import (
     BARE_MENTION,
     CHECKSUMS,
     CLEAN_NAME,
-    IMAGE,
     MATCH_GRAPHS,
     MENTIONS,
     NAME_KEY,
-    RELATED_IMAGE,
     SOURCE,
     Method,
     Outcome,
@@ -35,42 +34,23 @@ T = TypeVar("T")
 
 RESOURCES_PER_ROUND = 2000
 
-_STATUSES = {iri(f"foodkg:{status}"): status for status in Status}
+_RDF, _GENERATED_BY = PREFIXES["rdf"], iri("prov:wasGeneratedBy").value
+_STATUSES: dict[Any, Status] = {iri(f"foodkg:{status}"): status for status in Status}
 _ABOUT_RECORDS = ", ".join(map(str, (CLEAN_NAME, NAME_KEY, SOURCE, CHECKSUMS, APART, MENTIONS)))
 
 
-def rounds(resources: Iterable[T]) -> Iterator[list[T]]:
+def rounds(resources: Iterable[T], size: int = RESOURCES_PER_ROUND) -> Iterator[list[T]]:
     waiting = iter(resources)
-    return iter(lambda: list(islice(waiting, RESOURCES_PER_ROUND)), [])
+    return iter(lambda: list(islice(waiting, size)), [])
 
 
-def facts(store: Store, node: Any, graph: NamedNode = ENRICHMENT) -> dict[NamedNode, Any]:
-    return {quad.predicate: quad.object for quad in store.quads_for_pattern(node, None, None, graph)}
-
-
-def read_records(
-    store: Store,
-    resources: Iterable[NamedNode],
-    predicates: Collection[NamedNode] = (),
-    target: Target = None,
-) -> list[Record]:
-    """One for each resource, in their order, with the statements of these predicates or else all.
-
-    A resource that was not enriched gets an empty one.
-    """
-    resources = list(resources)
+def bare_records(store: Store, resources: Iterable[NamedNode], target: Target = None) -> list[Record]:
+    """One for each resource, in their order, without the statements that have a node."""
     records = {resource: Record(resource, target=target) for resource in resources}
-    each = each_of(records)
-    wanted = f"; rdf:predicate ?p FILTER(?p IN ({', '.join(map(str, predicates))}))" if predicates else ""
-    nodes: defaultdict[Term, dict[NamedNode, Any]] = defaultdict(dict)
-    about = f"?node rdf:subject ?resource {wanted} LATERAL {{ ?node ?key ?value }}"
-    for node, key, value in _rows(store, f"SELECT ?node ?key ?value {{ {each} {{ {about} }} }}", target):
-        nodes[node][key] = value
-    for statement in map(_Reader(store, results_graph(target)).statement, nodes.values()):
-        if statement and statement.subject in records:
-            records[statement.subject].statements.append(statement)
-    own = f"SELECT ?resource ?key ?value {{ {each} {{ ?resource ?key ?value FILTER(?key IN ({_ABOUT_RECORDS})) }} }}"
-    for resource, key, value in _rows(store, own, target):
+    own = f"?resource ?key ?value FILTER(?key IN ({_ABOUT_RECORDS}))"
+    for resource, key, value in _rows(
+        store, f"SELECT ?resource ?key ?value {{ {each_of(records)} {{ {own} }} }}", target
+    ):
         record, text = records[resource], getattr(value, "value", "")
         if key == CLEAN_NAME:
             record.clean_name = text
@@ -82,8 +62,33 @@ def read_records(
             record.is_apart = True
         elif key == CHECKSUMS:
             record.checksums = json_object(text)
-        elif not any((one.predicate, one.object) == (key, value) for one in record.statements):
-            record.statements.append(Statement(resource, MENTIONS, value, None, BARE_MENTION))
+        else:
+            record.add(MENTIONS, value, None, BARE_MENTION)
+    return list(records.values())
+
+
+def read_records(
+    store: Store, resources: Iterable[NamedNode], predicates: Collection[NamedNode] = (), target: Target = None
+) -> list[Record]:
+    """One for each resource, in their order, with the statements of these predicates or else all.
+
+    A resource that was not enriched gets an empty one.
+    """
+    resources, graph = list(resources), results_graph(target)
+    records = {record.resource: record for record in bare_records(store, resources, target)}
+    wanted = f"; rdf:predicate ?p FILTER(?p IN ({', '.join(map(str, predicates))}))" if predicates else ""
+    about = f"?node rdf:subject ?resource {wanted} LATERAL {{ ?node ?key ?value }}"
+    nodes: defaultdict[Term, dict[str, Any]] = defaultdict(dict)
+    for node, key, value in _rows(store, f"SELECT ?node ?key ?value {{ {each_of(records)} {{ {about} }} }}", target):
+        nodes[node][key.value] = value
+    facts = cache(
+        lambda node: {quad.predicate: quad.object for quad in store.quads_for_pattern(node, None, None, graph)}
+    )
+    for said in nodes.values():
+        if (one := _statement(said, facts)) and (record := records.get(said[_RDF + "subject"])):
+            if one.predicate == MENTIONS:
+                record.statements = [other for other in record.statements if other[:2] != one[:2]]
+            record.statements.append(one)
     return [records[resource] for resource in resources]
 
 
@@ -93,42 +98,31 @@ def _rows(store: Store, query: str, target: Target) -> QuerySolutions:
     return cast(QuerySolutions, parse_query_results(text, QueryResultsFormat.TSV))
 
 
-class _Reader:
-    def __init__(self, store: Store, graph: NamedNode) -> None:
-        self._store, self._graph = store, graph
-        self._methods: dict[NamedNode, Method] = {}
-
-    def statement(self, said: dict[NamedNode, Any]) -> Statement | None:
-        try:
-            method, status = self._method(said[iri("prov:wasGeneratedBy")]), _STATUSES[said[iri("foodkg:status")]]
-            subject, predicate, value = (said[iri(f"rdf:{name}")] for name in ("subject", "predicate", "object"))
-        except KeyError:
-            # Not one of ours, or edited by hand. The next run removes it.
-            return None
-        before = _STATUSES.get(said.get(iri("foodkg:proposedAs")))  # type: ignore[arg-type]
-        is_decided = before or status in (Status.ACCEPTED, Status.REJECTED)
-        score, evidence = said.get(iri("foodkg:score")), said.get(iri("foodkg:evidence"))
-        is_image = predicate in (IMAGE, RELATED_IMAGE) and method.step == "images"
-        return Statement(
-            subject,
-            predicate,
-            value,
-            None if score is None else float(score.value),
-            method,
-            before if is_decided else status,
-            status if is_decided else None,
-            evidence.value if evidence else "",
-            said.get(iri("foodkg:scheme")),
-            CLOSENESS.get(said.get(iri("foodkg:closeness"), ENRICHMENT), ""),
-            tuple(facts(self._store, value).items()) if is_image else (),
-            getattr(said.get(CHECKSUMS), "value", ""),
-        )
-
-    def _method(self, node: NamedNode) -> Method:
-        if node not in self._methods:
-            said = {predicate.value: value.value for predicate, value in facts(self._store, node, self._graph).items()}
-            self._methods[node] = Method(*(said.get(FOODKG + name, "") for name in ("step", "method", "model")))
-        return self._methods[node]
+def _statement(said: dict[str, Any], facts: Callable[[Term], dict[NamedNode, Any]]) -> Statement | None:
+    try:
+        activity, status = facts(said[_GENERATED_BY]), _STATUSES[said[FOODKG + "status"]]
+        predicate, value = said[_RDF + "predicate"], said[_RDF + "object"]
+    except KeyError:
+        # Not one of ours, or edited by hand. The next run removes it.
+        return None
+    method = Method(
+        *(getattr(activity.get(iri(f"foodkg:{name}")), "value", "") for name in ("step", "method", "model"))
+    )
+    before, score = _STATUSES.get(said.get(FOODKG + "proposedAs")), said.get(FOODKG + "score")
+    is_decided = before or status in (Status.ACCEPTED, Status.REJECTED)
+    return Statement(
+        predicate,
+        value,
+        None if score is None else float(score.value),
+        method,
+        before if is_decided else status,
+        status if is_decided else None,
+        getattr(said.get(FOODKG + "evidence"), "value", ""),
+        said.get(FOODKG + "scheme"),
+        CLOSENESS.get(said.get(FOODKG + "closeness", ENRICHMENT), ""),
+        tuple(facts(value).items()) if method.step == "images" else (),
+        getattr(said.get(CHECKSUMS.value), "value", ""),
+    )
 
 
 def select(store: Store, query: str, target: Target = None) -> QuerySolutions:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from foodkg_store.core import progress
 from foodkg_store.core.context import Context
@@ -10,6 +10,7 @@ from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput
 from foodkg_store.decisions.decision import Action
 from foodkg_store.decisions.taking import Result, in_words
+from foodkg_store.loading.files import amount
 from foodkg_store.tables.differences import RowChanges
 from foodkg_store.tables.editing import Edits
 
@@ -22,20 +23,20 @@ MAX_LISTED = 20
 @dataclass
 class Corrected:
     # By verdict. Rows of one name that say the same count once.
-    decisions: dict[str, int]
+    decisions: dict[str, int] = field(default_factory=dict)
     # The first of them, in words.
-    decided: list[str]
-    changes: RowChanges | None
+    decided: list[str] = field(default_factory=list)
+    changes: RowChanges | None = None
     # Each says what was not loaded, and why.
-    left_out: list[str]
+    left_out: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         count = sum(self.decisions.values())
-        words = f"{count:,} decision{'s' * (count != 1)}"
+        words = amount(count, "decision")
         if count:
             words += f" ({', '.join(f'{number:,} {verdict}' for verdict, number in sorted(self.decisions.items()))})"
         if self.changes and self.changes.changed:
-            words += f" and {self.changes.changed:,} changed row{'s' * (self.changes.changed != 1)}"
+            words += f" and {amount(self.changes.changed, 'changed row')}"
         return words
 
 
@@ -49,11 +50,11 @@ def correct(context: Context, actions: Sequence[Action], edits: Sequence[Edits],
             one.store()
     fitting = (one.decision for one in receipts if not one.message)
     taken = list({(one.ruling, one.predicate, one.owner): one for one in fitting}.values())
-    examples = [example for one in edits for example in one.changes.examples]
+    examples = [example for one in edits for example in one.examples]
     corrected = Corrected(
         dict(Counter(str(one.verdict) for one in taken)),
         [f"{one.name.value!r}: {in_words(context, one)}" for one in taken[:MAX_LISTED]],
-        RowChanges(changed=sum(one.changes.changed for one in edits), examples=examples) if edits else None,
+        RowChanges(changed=sum(len(one.cells) for one in edits), examples=examples) if edits else None,
         [
             *(line for one in edits for line in one.left_out),
             *dict.fromkeys(one.message for one in receipts if one.message),

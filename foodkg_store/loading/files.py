@@ -51,8 +51,12 @@ class Loaded(NamedTuple):
     def __str__(self) -> str:
         if self.content:
             return f"Loaded {self.content} from {self.name} ({self.format})."
-        amount = "" if self.triples is None else f"{self.triples:,} triple{'s' * (self.triples != 1)} from "
-        return f"Loaded {amount}{self.name} ({self.format})."
+        triples = "" if self.triples is None else f"{amount(self.triples, 'triple')} from "
+        return f"Loaded {triples}{self.name} ({self.format})."
+
+
+def amount(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def load_files(
@@ -133,7 +137,7 @@ def _load_source(store: Store, source: Source, options: LoadOptions, context: Co
                 table = load_rows(store, sheet, source.name, options, context)
                 if context:
                     report_unread_languages(context, table.base)
-                content = f"{table.rows:,} row{'s' * (table.rows != 1)} of the table {table.name!r}"
+                content = f"{amount(table.rows, 'row')} of the table {table.name!r}"
         return Loaded(source.name, TABLE_FORMATS[table_format], None, content)
     rdf_format = rdf_format_of(source.name, start, options)
     triples = load_rdf(

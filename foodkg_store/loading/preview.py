@@ -17,8 +17,8 @@ from foodkg_store.files.tables.options import Unclear
 from foodkg_store.files.tables.sheet import Sheet, open_sheet
 from foodkg_store.loading.corrections import Corrected, correct
 from foodkg_store.loading.files import is_data, is_sssom
-from foodkg_store.tables.differences import RowChanges, resembled, row_changes
-from foodkg_store.tables.identity import identify
+from foodkg_store.tables.differences import row_changes
+from foodkg_store.tables.identity import identify, resembled
 from foodkg_store.tables.ledger import Table, loaded_tables, version_of
 from foodkg_store.tables.loading import take_export
 
@@ -29,7 +29,9 @@ FIRST_ROWS = 10
 
 
 @dataclass
-class Preview:
+class Preview(Corrected):
+    """Its `changes` are against the table that it replaces, resembles or corrects."""
+
     # These two are filled as soon as the cells can be read, even if a `problem` remains.
     headers: list[str] = field(default_factory=list)
     first_rows: list[list[str]] = field(default_factory=list)
@@ -44,13 +46,8 @@ class Preview:
     resembled_graph: str | None = None
     # Of the table that it replaces or resembles. Give it as `if_version`, so that no newer one is overwritten.
     version: str | None = None
-    # Against the table that it replaces, resembles or corrects.
-    changes: RowChanges | None = None
-    # Whether it is an exported table or SSSOM. If so, its decisions by verdict and in words, and what is left out.
+    # Whether it is an exported table or SSSOM.
     is_corrections: bool = False
-    decisions: dict[str, int] = field(default_factory=dict)
-    decided: list[str] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)
     # A header, and the name that `rename` could give it.
     proposals: dict[str, str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
@@ -64,7 +61,7 @@ class Preview:
         if self.table:
             lines.append(f"{self.table.rows:,} row(s) of the table {self.table.name!r}.")
         elif self.is_corrections:
-            lines += [f"{Corrected(self.decisions, [], None, [])}.", *(f"  {line}" for line in self.decided)]
+            lines += [f"{Corrected(self.decisions)}.", *(f"  {line}" for line in self.decided)]
         if self.resembles:
             flags = f"--table {self.resembles}" + (f" --graph {self.resembled_graph}" if self.resembled_graph else "")
             lines.append(f"It resembles the table {self.resembles!r}, which {flags} would replace.")
@@ -75,10 +72,6 @@ class Preview:
         if self.left_out:
             lines += ["Left out, and kept as the store has it:", *(f"  {line}" for line in self.left_out)]
         return "\n".join([*self.remarks, *lines])
-
-    def take(self, corrected: Corrected) -> None:
-        self.is_corrections, self.decisions, self.decided = True, corrected.decisions, corrected.decided
-        self.changes, self.left_out = corrected.changes, corrected.left_out
 
     def take_problem(self, problem: Unclear) -> None:
         self.problem, self.option, self.choices = str(problem), problem.option, problem.choices
@@ -94,8 +87,8 @@ def preview_table(context: Context, path: Path, options: LoadOptions) -> Preview
     ):
         source = next(sources)
         if is_sssom(source.name, source.stream.peek()) and options.corrections is not False:
-            preview.take(correct(context, read_sssom(source.stream, options.encoding), (), is_trial=True))
-            return preview
+            corrected = correct(context, read_sssom(source.stream, options.encoding), (), is_trial=True)
+            return replace(preview, is_corrections=True, **vars(corrected))
         table_format = table_format_of(source.name, options.format, source.stream.peek())
         if table_format is None:
             raise UnsupportedFormat(f"{path.name} is not a table: {', '.join(TABLE_FORMATS.values())}.")
@@ -112,27 +105,28 @@ def _fill(preview: Preview, sheet: Sheet, name: str, options: LoadOptions, conte
     rows = (list(row) for batch in sheet.batches() for row in zip(*batch.raw, strict=True))
     preview.headers, preview.first_rows = sheet.headers, list(islice(rows, FIRST_ROWS))
     if preview.is_corrections:
-        preview.take(correct(context, *read_corrections(context, sheet, options), is_trial=True))
+        vars(preview).update(vars(correct(context, *read_corrections(context, sheet, options), is_trial=True)))
         return
     store, known = context.store, loaded_tables(context.store)
     try:
-        identity = identify(store, sheet, name, options, known)
+        plan = identify(store, sheet, name, options, known)
     except Unclear as problem:
         if problem.option != "table":
             raise
         # Its user must say whether it replaces its namesake, and is shown what that would change.
         preview.take_problem(problem)
-        identity = identify(store, sheet, name, options, [table for table in known if table.graph != options.graph])
-    preview.table, plan, earlier = identity
-    preview.id = [sheet.headers[column] for column in plan.id_columns]
-    preview.label = None if plan.label_column is None else sheet.headers[plan.label_column]
+        plan = identify(store, sheet, name, options, [table for table in known if table.graph != options.graph])
+    preview.table, earlier = plan.table, plan.earlier
+    preview.id = [sheet.headers[column] for column in plan.table.id_columns]
+    preview.label = None if plan.table.label_column is None else sheet.headers[plan.table.label_column]
     preview.replaces, preview.proposals = earlier is not None, plan.proposals
     preview.remarks += plan.remarks
-    if alike := None if earlier else resembled(store, sheet, identity.table, known):
+    if alike := None if earlier else resembled(store, plan, known):
         preview.resembles, preview.resembled_graph = alike.name, alike.graph
         # The other table's id may not suit this file.
         with suppress(Unclear):
-            identity = identify(store, sheet, name, replace(options, table=alike.name, graph=alike.graph), known)
+            plan = identify(store, sheet, name, replace(options, table=alike.name, graph=alike.graph), known)
     if compared := earlier or alike:
         preview.version = version_of(store, compared)
-    preview.changes = row_changes(store, sheet, identity)
+    if plan.earlier:
+        preview.changes = row_changes(store, plan.earlier, plan)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
@@ -16,15 +16,13 @@ from foodkg_store.files.options import LoadOptions
 from foodkg_store.files.tables.headers import spelling_key
 from foodkg_store.files.tables.sheet import Sheet, cleaned
 from foodkg_store.files.tables.values import Kind, Profile
-from foodkg_store.files.tables.writers import Cell, Typed
-from foodkg_store.tables.differences import MAX_EXAMPLES, RowChange, RowChanges
+from foodkg_store.files.tables.writers import DAY_ZERO, Cell, Typed, written
+from foodkg_store.tables.differences import MAX_EXAMPLES, RowChange
 from foodkg_store.tables.keys import ROW_REFERENCE
-from foodkg_store.tables.ledger import Block, Table, block_quad, marks_of, read_blocks
+from foodkg_store.tables.ledger import Block, Table, block_quad, hash_of, read_blocks
 from foodkg_store.tables.planning import read_kinds
 from foodkg_store.tables.reading_back import own_cells, own_headers
 from foodkg_store.tables.rows import spellings_of
-
-_DAY_ZERO = date(1899, 12, 30)
 
 
 class NewCell(NamedTuple):
@@ -56,14 +54,14 @@ def cells_checksum(cells: Iterable[Cell]) -> str:
 
 def _is_same(saved: str, cell: Cell) -> bool:
     """Whether a spreadsheet program could have made this of the cell: 1001 of 01001, or 4.01E+12 of a bar code."""
-    spellings = [_value(cell), _value(cell.written)] if isinstance(cell, Typed) else [_value(cell)]
+    spellings = [_value(cell), _value(written(cell))]
     if saved.splitlines() in [one.splitlines() for one in spellings]:
         return True
     if saved in ("TRUE", "FALSE"):
         return saved == spellings[0].upper()
     if isinstance(cell, Typed) and cell.datatype == "date" and saved.isdecimal() and len(saved) == 5:
         # A date that has lost its format is the number of its day.
-        return (_DAY_ZERO + timedelta(int(saved))).isoformat() == cell.value
+        return (DAY_ZERO + timedelta(int(saved))).date().isoformat() == cell.value
     with suppress(ArithmeticError, TypeError):
         ours, theirs = Decimal(spellings[0]), Decimal(saved)
         is_padded = saved[:1] == "0" and saved[1:2].isdigit()
@@ -84,7 +82,7 @@ class Edits:
         # By row and column.
         self.cells: dict[str, dict[int, NewCell]] = {}
         self.left_out: list[str] = []
-        self.changes = RowChanges()
+        self.examples: list[RowChange] = []
 
     def label(self, cells: Sequence[str]) -> str:
         place = None if self.table.label_column is None else self.places[self.table.label_column]
@@ -99,40 +97,42 @@ class Edits:
 
     def compare(self) -> None:
         # Those that are not in the store as they were exported, and what their IRIs hold under the same name.
-        strays, present = dict(self._suspects), {}
-        for block in read_blocks(self._store, self.table) if strays else ():
-            for node, stored in own_cells(self._store, self.table, block, self._suspects):
-                saved = strays[row := node.value]
-                if cells_checksum(stored) == saved.exported or not self._changed(stored, saved):
-                    self._take(row, stored, strays.pop(row))
-                elif self._name(stored) == self._name(saved.cells):
-                    present[row] = stored
+        unplaced, present = dict(self._suspects), {}
+        for node, stored in own_cells(self._store, self.table, self._suspects) if unplaced else ():
+            saved = unplaced[row := node.value]
+            if self._fits(stored, saved):
+                self._take(row, stored, unplaced.pop(row))
+            elif self._name(stored) == self._name(saved.cells):
+                present[row] = stored
         # A spelling alone, such as 1.50 for 1.5, is no edit.
-        edited = {row: one for row, one in strays.items() if self._changed([""] * len(one.cells), one)}
+        edited = {row: one for row, one in unplaced.items() if self._changed([""] * len(one.cells), one)}
         for row, saved in self._follow_renumbered(edited).items():
             if row in present:
                 self._take(row, present[row], saved)
             else:
                 self._leave_out(saved, f"{self._name(saved.cells) or row!r} was changed or removed in the store since")
 
-    def _follow_renumbered(self, strays: dict[str, _Saved]) -> dict[str, _Saved]:
+    def _follow_renumbered(self, unplaced: dict[str, _Saved]) -> dict[str, _Saved]:
         """Takes the edits of rows that have changed in nothing but their id, and gives the others."""
         label, ids, by_name = self.table.label_column, self.table.id_columns, defaultdict(list)
-        if label is None or not strays:
-            return strays
-        for row, saved in strays.items():
-            by_name[marks_of([self._name(saved.cells)])[0]].append(row)
-        for block in read_blocks(self._store, self.table):
-            namesakes = {row: by_name[marks[label]] for row, marks in block.rows() if marks[label] in by_name}
-            for node, stored in own_cells(self._store, self.table, block, namesakes):
-                is_own_row = cells_checksum(stored) == self._exported.get(node.value)
-                for row in () if is_own_row else filter(strays.__contains__, namesakes[node.value]):
-                    saved = strays[row]
-                    former = [(saved.cells[at] or "") if at in ids else cell for at, cell in enumerate(stored)]
-                    if cells_checksum(former) == saved.exported or not self._changed(former, saved):
-                        self._take(node.value, former, strays.pop(row))
-                        break
-        return strays
+        if label is None or not unplaced:
+            return unplaced
+        for row, saved in unplaced.items():
+            by_name[hash_of(self._name(saved.cells))].append(row)
+        rows = (row for block in read_blocks(self._store, self.table) for row in block.rows())
+        namesakes = {row: by_name[hashes[label]] for row, hashes in rows if hashes[label] in by_name}
+        for node, stored in own_cells(self._store, self.table, namesakes):
+            is_own_row = cells_checksum(stored) == self._exported.get(node.value)
+            for row in () if is_own_row else filter(unplaced.__contains__, namesakes[node.value]):
+                former = [(unplaced[row].cells[at] or "") if at in ids else cell for at, cell in enumerate(stored)]
+                if self._fits(former, unplaced[row]):
+                    self._take(node.value, former, unplaced.pop(row))
+                    break
+        return unplaced
+
+    def _fits(self, stored: Sequence[Cell], saved: _Saved) -> bool:
+        """Whether the store has the row as it was exported, or as it was edited."""
+        return cells_checksum(stored) == saved.exported or not self._changed(stored, saved)
 
     def _name(self, cells: Sequence[Cell | None]) -> str:
         return "" if self.table.label_column is None else _value(cells[self.table.label_column] or "")
@@ -144,7 +144,7 @@ class Edits:
             if text is not None and not _is_same(text, cell):
                 value = self._literal(column, text)
                 if not (value.value and _is_same(value.value, cell)):
-                    changed[column] = NewCell(cell.written if isinstance(cell, Typed) else cell, text, value)
+                    changed[column] = NewCell(written(cell), text, value)
                     cells[column] = value.value or text
         return changed if changed and cells_checksum(cells) != saved.exported else {}
 
@@ -164,9 +164,8 @@ class Edits:
             self._leave_out(saved, f"a parent changes only with a new version; {change}")
         else:
             self.cells[row] = changed
-            self.changes.changed += 1
-            if self.changes.changed <= MAX_EXAMPLES:
-                self.changes.examples.append(change)
+            if len(self.examples) < MAX_EXAMPLES:
+                self.examples.append(change)
 
     @cached_property
     def _kinds(self) -> list[Kind]:
@@ -186,31 +185,31 @@ class Edits:
         for number, block in enumerate(read_blocks(self._store, self.table) if self.cells else ()):
             if self.cells.keys().isdisjoint(block.iris):
                 continue
-            marks, spellings = list(map(list, block.marks)), list(map(dict, block.spellings))
+            hashes, spellings = list(map(list, block.hashes)), list(map(dict, block.spellings))
             for position, row in enumerate(block.iris):
                 for column, cell in self.cells.get(row, {}).items():
-                    self._replace(NamedNode(row), column, cell, [own[position] for own in marks])
-                    marks[column][position] = marks_of([cell.value.value])[0]
+                    self._replace(NamedNode(row), column, cell, [own[position] for own in hashes])
+                    hashes[column][position] = hash_of(cell.value.value)
                     spellings[column].pop(position, None)
                     for _, spelling in spellings_of([cell.written], [cell.value.value]):
                         spellings[column][position] = spelling
-            quad = block_quad(self.table, number, Block(block.iris, marks, [sorted(own.items()) for own in spellings]))
+            quad = block_quad(self.table, number, Block(block.iris, hashes, [sorted(own.items()) for own in spellings]))
             for old in list(self._store.quads_for_pattern(quad.subject, quad.predicate, None, quad.graph_name)):
                 self._store.remove(old)
             self._store.add(quad)
 
-    def _replace(self, row: NamedNode, column: int, cell: NewCell, marks: list[int]) -> None:
+    def _replace(self, row: NamedNode, column: int, cell: NewCell, hashes: list[int]) -> None:
         columns, graph = self.table.columns, self.table.graph_name
         property = NamedNode(columns[column].property)
         # Several columns may be one property.
-        others = {marks[at] for at, one in enumerate(columns) if at != column and one.property == property.value}
+        others = {hashes[at] for at, one in enumerate(columns) if at != column and one.property == property.value}
         stored = self._store.quads_for_pattern(row, property, None, graph)
-        old = [quad for quad in stored if _mark(quad) not in others]
+        old = [quad for quad in stored if _object_hash(quad) not in others]
         new = [Quad(row, property, cell.value, graph)]
         if column == self.table.label_column:
-            names = {marks[column], *marks_of([_value(cell.before)])}
+            names = {hashes[column], hash_of(_value(cell.before))}
             labels = self._store.quads_for_pattern(row, iri("rdfs:label"), None, graph)
-            shown = [quad for quad in labels if _mark(quad) in names]
+            shown = [quad for quad in labels if _object_hash(quad) in names]
             old += shown
             language = next((getattr(quad.object, "language", None) for quad in shown), None)
             new.append(Quad(row, iri("rdfs:label"), Literal(cell.value.value, language=language), graph))
@@ -219,8 +218,8 @@ class Edits:
         self._store.extend(new if cell.value.value else ())
 
 
-def _mark(quad: Quad) -> int:
-    return marks_of([getattr(quad.object, "value", "")])[0]
+def _object_hash(quad: Quad) -> int:
+    return hash_of(getattr(quad.object, "value", ""))
 
 
 def _numbered(headers: Iterable[str]) -> list[tuple[str, int]]:

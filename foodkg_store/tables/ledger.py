@@ -1,6 +1,6 @@
 """What each table gave to the store, kept in a graph of the product's own.
 
-A cell is recorded as a checksum of its value. That tells the table's triples from anybody else's, and leaves no second
+A cell is recorded as a hash of its value. That tells the table's triples from anybody else's, and leaves no second
 copy of data that a user deletes.
 """
 
@@ -16,19 +16,23 @@ from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
 from foodkg_store.core.errors import BadInput, NotFound
 from foodkg_store.core.terms import FOODKG, iri, parse_iri
+from foodkg_store.vocabulary.table_languages import TABLES
 
-TABLES = iri("foodkg:tables")
 _LAYOUT, _BLOCK = iri("foodkg:layout"), iri("foodkg:rowBlock")
 
 # In a spelling it stands for the value: 69.40 is the value 69.4, and a zero.
 VALUE = "\0"
 
 
-def marks_of(values: Sequence[str]) -> list[int]:
+def hash_of(value: str) -> int:
+    return xxh32_intdigest(value.encode())
+
+
+def hashes_of(values: Sequence[str]) -> list[int]:
     return list(map(xxh32_intdigest, map(str.encode, values)))
 
 
-NO_MARK = xxh32_intdigest(b"")
+EMPTY_HASH = hash_of("")
 
 
 class Column(NamedTuple):
@@ -67,12 +71,12 @@ class Block(NamedTuple):
 
     iris: Sequence[str]
     # One list for each column.
-    marks: Sequence[Sequence[int]]
+    hashes: Sequence[Sequence[int]]
     # For each column, the rows whose cell was not written as its value is.
     spellings: list[list[tuple[int, str]]]
 
     def rows(self) -> Iterator[tuple[str, tuple[int, ...]]]:
-        return zip(self.iris, zip(*self.marks, strict=True), strict=True)
+        return zip(self.iris, zip(*self.hashes, strict=True), strict=True)
 
 
 def _block_node(table: Table, number: int) -> NamedNode:
@@ -81,8 +85,8 @@ def _block_node(table: Table, number: int) -> NamedNode:
 
 def block_quad(table: Table, number: int, block: Block) -> Quad:
     base = table.base if all(row.startswith(table.base) for row in block.iris) else ""
-    marks = [base64.b64encode(struct.pack(f"<{len(column)}I", *column)).decode() for column in block.marks]
-    text = json.dumps([base, " ".join([row[len(base) :] for row in block.iris]), marks, block.spellings])
+    hashes = [base64.b64encode(struct.pack(f"<{len(column)}I", *column)).decode() for column in block.hashes]
+    text = json.dumps([base, " ".join([row[len(base) :] for row in block.iris]), hashes, block.spellings])
     return Quad(_block_node(table, number), _BLOCK, Literal(text), TABLES)
 
 
@@ -96,9 +100,9 @@ def _block_quads(store: Store, table: Table) -> Iterator[Quad]:
 def read_blocks(store: Store, table: Table) -> Iterator[Block]:
     for quad in _block_quads(store, table):
         assert isinstance(quad.object, Literal)
-        base, names, marks, spellings = json.loads(quad.object.value)
+        base, names, hashes, spellings = json.loads(quad.object.value)
         iris = [base + name for name in names.split(" ")]
-        yield Block(iris, [struct.unpack(f"<{len(iris)}I", base64.b64decode(column)) for column in marks], spellings)
+        yield Block(iris, [struct.unpack(f"<{len(iris)}I", base64.b64decode(column)) for column in hashes], spellings)
 
 
 def version_of(store: Store, table: Table) -> str:
@@ -122,9 +126,7 @@ def record_table(store: Store, table: Table) -> None:
 
 
 def forget_table(store: Store, table: Table) -> None:
-    for quad in _block_quads(store, table):
-        store.remove(quad)
-    for quad in list(store.quads_for_pattern(table.node, None, None, TABLES)):
+    for quad in [*_block_quads(store, table), *store.quads_for_pattern(table.node, None, None, TABLES)]:
         store.remove(quad)
 
 

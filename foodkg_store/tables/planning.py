@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import NamedTuple
 
 from foodkg_store.core.terms import FOODKG, iri, parse_iri
 from foodkg_store.files.options import LoadOptions
@@ -22,12 +23,14 @@ GROUP_WORDS = ID_WORDS | {"group", "subgroup", "category", "class", "section", "
 _OUTLINE = re.compile(r"[1-9]\d{0,3}(\.[1-9]\d{0,2}|\.0)?")
 
 
-@dataclass(frozen=True)
-class Plan:
-    columns: list[Column]
+class Plan(NamedTuple):
+    """What a sheet will be loaded as."""
+
+    sheet: Sheet
+    table: Table
+    # The same table as it was last loaded.
+    earlier: Table | None
     kinds: list[Kind]
-    id_columns: list[int]
-    label_column: int | None
     # A header, and the name of a property that it may mean.
     proposals: dict[str, str]
     remarks: list[str]
@@ -39,8 +42,8 @@ def namespace(text: str, option: str) -> str:
     return parse_iri(f"{value}x", option).value[:-1]
 
 
-def plan_table(sheet: Sheet, options: LoadOptions, known: Sequence[Table], earlier: Table | None) -> Plan:
-    """`earlier` is the same table as it was last loaded. Its choices hold unless the options make others."""
+def plan_table(sheet: Sheet, named: Table, options: LoadOptions, known: Sequence[Table], earlier: Table | None) -> Plan:
+    """Gives the `named` table its columns. The choices of its earlier version hold unless the options make others."""
     headers = sheet.headers
     remarks: list[str] = []
     parents = _parent_columns(sheet, options, earlier)
@@ -48,11 +51,8 @@ def plan_table(sheet: Sheet, options: LoadOptions, known: Sequence[Table], earli
     label = find_columns(options.label, headers, "label")[0] if options.label else None
     if label is None and earlier and earlier.label_column is not None:
         label = next(iter(_again(earlier, [earlier.label_column], headers)), None)
-    texts = {column for name in options.text for column in find_columns(name, headers, "text")} | {
-        *ids,
-        *parents,
-        label,
-    }
+    given_texts = {column for name in options.text for column in find_columns(name, headers, "text")}
+    texts = {*given_texts, *ids, *parents, label}
     texts |= {column for column, header in enumerate(headers) if CODE_WORDS & set(words(header)[-1:])}
     texts |= {column for column in range(len(headers)) if column not in texts and _is_outline(sheet, column, remarks)}
     kinds = read_kinds(sheet, options, [Profile(is_text=column in texts) for column in range(len(headers))], remarks)
@@ -63,7 +63,8 @@ def plan_table(sheet: Sheet, options: LoadOptions, known: Sequence[Table], earli
         _check_parents(sheet, column, keys.references(sheet, "", ids, label), remarks)
         kinds[column], properties[column] = Kind(ROW_REFERENCE), iri("skos:broader").value
     columns = list(map(Column, headers, properties, (kind.datatype for kind in kinds)))
-    return Plan(columns, kinds, ids, label, proposals, remarks)
+    table = replace(named, columns=columns, id_columns=ids, label_column=label)
+    return Plan(sheet, table, earlier, kinds, proposals, remarks)
 
 
 def _again(earlier: Table, columns: Sequence[int], headers: Sequence[str]) -> list[int]:
@@ -157,8 +158,9 @@ def _properties(
     headers: Sequence[str], options: LoadOptions, known: Sequence[Table], earlier: Table | None, remarks: list[str]
 ) -> tuple[list[str], dict[str, str]]:
     space = namespace(options.properties, "--properties") if options.properties else COLUMNS
-    used = [column.property for table in known for column in table.columns if column.property.startswith(space)]
-    by_key = {spelling_key(name): name for name in (property.removeprefix(space) for property in used)}
+    taken = [column.property for table in known for column in table.columns]
+    used = [property.removeprefix(space) for property in taken if property.startswith(space)]
+    by_key = {spelling_key(name): name for name in used}
     renamed = {column: new for old, new in options.renamed.items() for column in find_columns(old, headers, "rename")}
     kept = {column.header: column.property for column in earlier.columns} if earlier and not options.properties else {}
     names, properties = {}, []
@@ -177,5 +179,5 @@ def _properties(
             remarks.append(f"The columns {', '.join(map(repr, sorted(sharing)))} are one property, <{property}>.")
         elif (count := properties.count(property)) > 1:
             remarks.append(f"The {count} columns {sharing.pop()!r} are one property, with each of their values.")
-    alike = likenesses(names.values(), (property.removeprefix(space) for property in used))
+    alike = likenesses(names.values(), used)
     return properties, {header: alike[name] for header, name in names.items() if name in alike}

@@ -9,10 +9,10 @@ from pyoxigraph import NamedNode
 from foodkg_store.core.changes import Pattern
 from foodkg_store.core.terms import PREFIXES, iri
 from foodkg_store.engine.store.recording import subjects_pattern
-from foodkg_store.files.tables.sheet import Sheet
 from foodkg_store.files.tables.values import Kind
 from foodkg_store.tables.keys import ROW_REFERENCE, references, with_iris
-from foodkg_store.tables.ledger import VALUE, Block, Table, marks_of
+from foodkg_store.tables.ledger import VALUE, Block, Table, hashes_of
+from foodkg_store.tables.planning import Plan
 
 
 class Rows(NamedTuple):
@@ -24,7 +24,7 @@ class Rows(NamedTuple):
 
     def block(self) -> Block:
         spellings = [spellings_of(raw, values) for raw, values in zip(self.raw, self.values, strict=True)]
-        return Block(self.iris, [marks_of(values) for values in self.values], spellings)
+        return Block(self.iris, [hashes_of(values) for values in self.values], spellings)
 
     def patterns(self, table: Table) -> list[Pattern]:
         """What storing the rows touches."""
@@ -59,7 +59,8 @@ def _objects(property: str, datatype: str, values: Sequence[str], texts: set[str
     return [value and (start + quoted(value) if value in texts else f'{start}"{value}{end}') for value in values]
 
 
-def read_rows(sheet: Sheet, table: Table, kinds: Sequence[Kind]) -> Iterator[Rows]:
+def read_rows(plan: Plan) -> Iterator[Rows]:
+    sheet, table, kinds = plan.sheet, plan.table, plan.kinds
     naming = table.base, table.id_columns, table.label_column
     rows = references(sheet, *naming) if Kind(ROW_REFERENCE) in kinds else {}
 

@@ -41,6 +41,20 @@ def test_the_built_in_scheme_knows_plain_foods_and_gives_nonsense_no_class(farm)
     assert [farm.classify(thing) for thing in ("xqzt", "lorem ipsum")] == [[], []]
 
 
+def test_long_names_get_their_sector_whatever_their_batch_and_examples_still_count(farm):
+    things = [
+        "BEEF,CHUCK,ARM POT RST,LN,CKD,BRSD",
+        "Nitrate, water, filtered, as nitrogen",
+        "cod",
+        "red oak office desk",
+    ]
+    assert [farm.classify(thing) for thing in things] == [["Food"], ["Water"], ["Food"], []]
+    together = scores(farm, things, schemes.BUILT_IN)
+    assert together == [scores(farm, [thing], schemes.BUILT_IN)[0] for thing in things]
+    farm.update(f'INSERT DATA {{ foodkg:Energy foodkg:example "{things[0]}" }}')
+    assert farm.classify(things[0]) == ["Energy"]
+
+
 def test_users_classes_need_a_label_examples_or_both(farm):
     farm.update(GROUPS)
     assert [farm.classify(thing, ":groups") for thing in ("milk", "trout", ":maize")] == [[":dairy"], [":g2"], [":g3"]]
@@ -117,6 +131,16 @@ def test_enrichment_stores_the_attention_as_evidence(starter_copy):
         graph.update(f'PREFIX : <urn:x:> {ATTENDING} ; INSERT DATA {{ :row a :Row ; rdfs:label "a bag of pears" }}')
         graph.enrich(steps="classes", types="urn:x:Row", schemes="urn:x:s")
         assert graph.query('ASK { GRAPH foodkg:enrichment { ?s ?p ?why FILTER STRSTARTS(?why, "attends to") } }')
+
+
+def test_enrichment_leaves_out_a_scheme_that_does_not_suit_its_method(starter_copy):
+    with foodkg_store.open(starter_copy) as graph:
+        unfit = """:t foodkg:classifyBy foodkg:Attention . :c foodkg:classIn :t .
+            :u foodkg:classifyBy :magic . :d foodkg:classIn :u . :e foodkg:classIn :v ; rdfs:label "fruit" ."""
+        graph.update(f'PREFIX : <urn:x:> INSERT DATA {{ {unfit} :row a :Row ; rdfs:label "pears" }}')
+        assert graph.enrich(steps="classes", types="urn:x:Row").statements == {"classes": 1}
+        left_out = [remark.split(". ")[0] for remark in graph.remarks if "scheme" in remark]
+        assert left_out == ["Left out the scheme <urn:x:t>", "Left out the scheme <urn:x:u>"]
 
 
 def test_attention_refuses_a_class_with_too_few_examples(farm):

@@ -17,7 +17,7 @@ from foodkg_store.core.errors import BadInput, TooLarge, UnsupportedFormat
 from foodkg_store.enrichment.downloads.table import export_table
 from foodkg_store.files.tables.native import cell_text
 from foodkg_store.files.tables.writers import write_workbook
-from foodkg_store.tables.ledger import loaded_tables, read_blocks
+from foodkg_store.tables.ledger import loaded_tables
 from foodkg_store.tables.reading_back import own_cells
 from tests.support import ROOT
 
@@ -33,7 +33,7 @@ def load(desk, source, **options):
 
 def cells(desk):
     [table] = loaded_tables(desk.store)
-    return [row for block in read_blocks(desk.store, table) for _, row in own_cells(desk.store, table, block)]
+    return [row for _, row in own_cells(desk.store, table)]
 
 
 def column(desk, name):

@@ -15,7 +15,7 @@ from foodkg_store.core.terms import expanded, iri, parse_iri
 from foodkg_store.decisions.decision import Action, Decision, Verdict, named, with_dissent_apart
 from foodkg_store.decisions.taking import UNDECIDED, has_seen_name
 from foodkg_store.enrichment.deciding import classes_of
-from foodkg_store.enrichment.downloads.editable_columns import CONCEPT, Check, Slot, class_slots, mark, read_checks
+from foodkg_store.enrichment.downloads.editable_columns import CONCEPT, Check, Slot, class_slots, hashed, read_checks
 from foodkg_store.enrichment.stored import schemes_in_use
 from foodkg_store.files.options import LoadOptions
 from foodkg_store.files.tables.headers import ADDED, CHECK_HEADER, ROW_HEADER, property_name
@@ -38,46 +38,34 @@ _VERDICTS = {
 _BRACKETED = re.compile(r"<([^<>\s]+:[^<>\s]+)>")
 
 
-class Entry(NamedTuple):
-    """One slot of one row, as the user left it. A cell is None if its column was deleted."""
-
-    label: str | None
-    value: str | None
-    status: str | None
-    suggestions: str | None
-    verdict: str | None
-
-
 class _Chooser:
     """Finds the concept or class that a cell names."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._label = cache(partial(display_name, context))
-        self._classes = partial(classes_of, context)
         self.meanings = cache(self._meanings)
 
     def _meanings(self, text: str, scheme: NamedNode | None) -> list[NamedNode]:
         """At least one. A cell holds a label, an IRI, or both as a suggestion has them."""
         bracketed, prefix = _BRACKETED.findall(text), text.partition(":")[0]
-        if bracketed or (
-            " " not in text and ":" in text and (prefix in ("http", "https", "urn") or expanded(text) != text)
-        ):
+        is_iri = " " not in text and ":" in text and (prefix in ("http", "https", "urn") or expanded(text) != text)
+        if bracketed or is_iri:
             nodes = [parse_iri(one, "The cell") for one in bracketed or [text]]
             for node in nodes:
-                if not (node in self._classes(scheme) if scheme else is_mentioned(self._context, node)):
+                if not (node in classes_of(self._context, scheme) if scheme else is_mentioned(self._context, node)):
                     raise BadInput(f"{node} is " + (f"no class of {scheme}." if scheme else "not in the store."))
             return nodes
         if scheme:
-            hits = [(node, self._label(node)) for node in self._classes(scheme)]
+            hits = [(node, self._label(node)) for node in classes_of(self._context, scheme)]
         else:
             hits = [(hit.concept, hit.label) for hit in search_labels(self._context, text, limit=50)]
-        for spell in (lambda one: plain(one), lambda one: folded([one]), lambda one: stemmed([one])):
+        for spell in (lambda one: [plain(one)], lambda one: folded([one]), lambda one: stemmed([one])):
             if found := [node for node, label in hits if spell(label) == spell(text)]:
                 return [node for node in found if spell(self._label(node)) == spell(text)] or found
         offered = ", ".join(repr(label) for _, label in hits[: 30 if scheme else 5])
         kind, advice = ("class", "The classes are") if scheme else ("concept", "Some that are close:")
-        raise BadInput(f"No {kind} is called {text!r}." + f" {advice} {offered}." * bool(offered))
+        raise BadInput(f"No {kind} is called {text!r}.", remedy=offered and f"{advice} {offered}.")
 
     def one(self, texts: list[str], scheme: NamedNode | None) -> NamedNode:
         first, *others = (self.meanings(text, scheme) for text in texts)
@@ -93,27 +81,30 @@ class _Chooser:
         return f"{concept} (in {above[0]})" if above else str(concept)
 
 
-def _ruling(chooser: _Chooser, slot: Slot, entry: Entry, exported: Check) -> tuple[Verdict, NamedNode | None] | None:
-    cells = zip((entry.label, entry.value), (exported.label, exported.value), strict=True)
-    changed = [cell for cell, before in cells if cell is not None and mark(cell) != before]
+def _ruling(
+    chooser: _Chooser, slot: Slot, cells: dict[str, str], exported: Check
+) -> tuple[Verdict, NamedNode | None] | None:
+    """`cells` has the parts of the slot whose columns were not deleted."""
+    label, value, status, decision = (cells.get(part, "") for part in ("", "_iri", "_status", "_decision"))
+    before = {"": exported.label, "_iri": exported.value}
+    changed = [cells[part] for part in before if part in cells and hashed(cells[part]) != before[part]]
     # Some users write their decision over the status.
-    status = entry.status if entry.status and mark(entry.status) != exported.status else ""
-    verdict = _VERDICTS.get((entry.verdict or status).lower())
-    if entry.verdict and verdict is None:
-        raise BadInput(f"{entry.verdict!r} is no decision. Write accept, reject or withdraw.")
+    verdict = _VERDICTS.get((decision or (status if hashed(status) != exported.status else "")).lower())
+    if decision and verdict is None:
+        raise BadInput(f"{decision!r} is no decision. Write accept, reject or withdraw.")
     if any(changed):
         # Beside a new choice, "reject" speaks of the old one.
         return Verdict.ACCEPT, chooser.one(list(filter(None, changed)), slot.scheme)
     if verdict == Verdict.WITHDRAW:
         return verdict, None
     if changed:
-        if verdict == Verdict.ACCEPT and not entry.label and not entry.value:
+        if verdict == Verdict.ACCEPT and not label and not value:
             raise BadInput("The choice is accepted, but its cells were emptied.")
         return Verdict.REJECT, None
     if verdict is None:
         return None
-    suggested = [f"<{one}>" for one in _BRACKETED.findall(entry.suggestions or "")[:1]]
-    if shown := (entry.value and f"<{entry.value}>") or entry.label or "".join(suggested):
+    suggested = _BRACKETED.search(cells.get("_suggestions", ""))
+    if shown := (value and f"<{value}>") or label or (suggested and suggested[0]):
         return verdict, chooser.one([shown], slot.scheme)
     if verdict == Verdict.ACCEPT:
         raise BadInput("There is nothing to accept. Write a label or an IRI.")
@@ -124,9 +115,8 @@ def _slots(keys: tuple[str, ...], schemes: dict[str, NamedNode]) -> list[Slot]:
     """The slots of the export that wrote checks with these keys."""
     if any(key not in schemes for key in keys if key != CONCEPT.key):
         raise BadInput("A scheme of its classes is no longer in the store. Export the table again.")
-    return [
-        slot for slot in (CONCEPT, *class_slots(schemes[key] for key in keys if key in schemes)) if slot.key in keys
-    ]
+    classes = class_slots(schemes[key] for key in keys if key in schemes)
+    return [CONCEPT, *classes] if CONCEPT.key in keys else classes
 
 
 class _Said(NamedTuple):
@@ -143,8 +133,8 @@ def read_corrections(context: Context, sheet: Sheet, options: LoadOptions) -> tu
     """If a correction is unclear none is given, unless the options say to skip it."""
     declared = (quad.object for quad in context.quads(None, iri("foodkg:classIn"), None))
     known = {BUILT_IN, *schemes_in_use(context), *declared}
-    slots_of = cache(partial(_slots, schemes={mark(one.value): one for one in known if isinstance(one, NamedNode)}))
-    tables = {mark(table.node.value): table for table in loaded_tables(context.store)}
+    slots_of = cache(partial(_slots, schemes={hashed(one.value): one for one in known if isinstance(one, NamedNode)}))
+    tables = {hashed(table.node.value): table for table in loaded_tables(context.store)}
     chooser, names, faults, skipped = _Chooser(context), list(map(property_name, sheet.headers)), [], []
     said: dict[tuple[NamedNode, Slot], _Said] = {}
     edits: dict[str, Edits] = {}
@@ -194,15 +184,13 @@ def _rows(sheet: Sheet) -> Iterator[tuple[int, Sequence[str]]]:
 
 
 def _decision(chooser: _Chooser, slot: Slot, row: dict[str, str], check: Check) -> Decision | None:
-    entry = Entry(*(row.get(slot.header + part) for part in ("", "_iri", "_status", "_suggestions", "_decision")))
-    if not (ruling := _ruling(chooser, slot, entry, check)):
+    cells = {part: row[slot.header + part] for part in slot.parts if slot.header + part in row}
+    if not (ruling := _ruling(chooser, slot, cells, check)):
         return None
     verdict, value = ruling
     # Beside a new choice, the closeness is still that of the old one.
-    is_shown = (
-        value and verdict == Verdict.ACCEPT and (mark(value.value) == check.value or not (entry.label or entry.value))
-    )
-    closeness = row.get(f"{slot.header}_closeness", "").lower() if is_shown else ""
+    is_shown = value and (hashed(value.value) == check.value or not (cells.get("") or cells.get("_iri")))
+    closeness = cells.get("_closeness", "").lower() if is_shown and verdict == Verdict.ACCEPT else ""
     subject = parse_iri(row[ROW_HEADER], ROW_HEADER)
     return Decision(verdict, subject, slot.predicate, value, slot.scheme, closeness=closeness)
 

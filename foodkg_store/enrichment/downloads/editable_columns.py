@@ -11,7 +11,6 @@ from xxhash import xxh32_hexdigest
 
 from foodkg_store.decisions.decision import CLASS, LINK
 from foodkg_store.files.tables.headers import ADDED, property_name
-from foodkg_store.tables.ledger import Table
 from foodkg_store.vocabulary.spelling import last_segment, plain
 
 _CHECK = re.compile(r"(link|[0-9a-f]{8}):([0-9a-f]{8}):([0-9a-f]{8}):([0-9a-f]{8})(?::([0-9a-f-]{17}))?")
@@ -30,14 +29,12 @@ class Slot(NamedTuple):
 
     @property
     def key(self) -> str:
-        return mark(self.scheme.value) if self.scheme else "link"
+        return hashed(self.scheme.value) if self.scheme else "link"
 
     @property
-    def headers(self) -> list[str]:
-        closeness = [] if self.scheme else ["_closeness"]
-        return [
-            self.header + part for part in ("", "_iri", "_score", "_status", *closeness, "_suggestions", "_decision")
-        ]
+    def parts(self) -> list[str]:
+        """What follows the header in the names of its columns."""
+        return ["", "_iri", "_score", "_status", *([] if self.scheme else ["_closeness"]), "_suggestions", "_decision"]
 
 
 CONCEPT = Slot(f"{ADDED}concept")
@@ -48,21 +45,20 @@ def class_slots(schemes: Iterable[NamedNode]) -> list[Slot]:
     if len(names) == 1:
         return [Slot(f"{ADDED}class", *names)]
     counts = Counter(names.values())
-    return [
-        Slot(f"{ADDED}class_in_{name}" + f"_{mark(scheme.value)}" * (counts[name] > 1), scheme)
-        for scheme, name in names.items()
-    ]
+    names |= {scheme: f"{name}_{hashed(scheme.value)}" for scheme, name in names.items() if counts[name] > 1}
+    return [Slot(f"{ADDED}class_in_{name}", scheme) for scheme, name in names.items()]
 
 
 @lru_cache(1 << 14)
-def mark(text: str) -> str:
+def hashed(text: str) -> str:
+    """Case and spacing make no difference."""
     return xxh32_hexdigest(plain(text).encode())
 
 
 class Check(NamedTuple):
     """Lets a later load compare a slot with what was exported, whatever the store says by then."""
 
-    # The marks of three cells.
+    # The hashes of three cells.
     label: str
     value: str
     status: str
@@ -70,13 +66,13 @@ class Check(NamedTuple):
     seen: str
 
 
-def write_checks(slots: dict[Slot, Check], table: Table, cells: str) -> str:
+def write_checks(slots: dict[Slot, Check], table: NamedNode, cells: str) -> str:
     """`cells` is the checksum of the row's own cells."""
     checks = [":".join((slot.key, *check)) for slot, check in slots.items()]
-    return " ".join([*checks, f"cells:{mark(table.node.value)}:{cells}"])
+    return " ".join([*checks, f"cells:{hashed(table.value)}:{cells}"])
 
 
 def read_checks(text: str) -> tuple[dict[str, Check], str, str]:
-    """By the slots' keys; and the mark of the table with the checksum of the row's own cells, if they are there."""
+    """By the slots' keys; and the hash of the table with the checksum of the row's own cells, if they are there."""
     table, cells = next(iter(_CELLS_CHECK.findall(text)), ("", ""))
-    return {key: Check(*marks) for key, *marks in _CHECK.findall(text)}, table, cells
+    return {key: Check(*hashes) for key, *hashes in _CHECK.findall(text)}, table, cells

@@ -99,16 +99,12 @@ def _mappings(context: Context, source: NamedNode | None, target: Target, prefix
                 "comment": APART if one.apart else "",
             }
             found.append((row, MATCHES.get(one.closeness, LINK), one.object, slots))
-    return [
-        slots
-        | {"subject_id": prefixes.curie(row), "predicate_id": prefixes.curie(predicate)}
-        | (
-            {"object_id": prefixes.curie(concept), "object_label": label(concept)}
-            if concept
-            else {"object_id": NO_TERM}
-        )
-        for row, predicate, concept, slots in sorted(found, key=lambda one: (one[0].value, str(one[2])))
-    ]
+    found.sort(key=lambda one: (one[0].value, str(one[2])))
+    for row, predicate, concept, slots in found:
+        slots.update(subject_id=prefixes.curie(row), predicate_id=prefixes.curie(predicate), object_id=NO_TERM)
+        if concept:
+            slots.update(object_id=prefixes.curie(concept), object_label=label(concept))
+    return [slots for *_, slots in found]
 
 
 def export_sssom(

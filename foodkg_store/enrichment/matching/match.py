@@ -16,17 +16,10 @@ from foodkg_store.enrichment.matching.target_linker import linker_for, prepare_e
 from foodkg_store.enrichment.options import MatchOptions
 from foodkg_store.enrichment.settling import settle
 from foodkg_store.enrichment.sources import content_checksum, current_name_key, kept_options, name_checksum
-from foodkg_store.enrichment.statements import SOURCE, Method, Outcome, Record, results_graph
-from foodkg_store.enrichment.steps import CANDIDATES, link_statements
-from foodkg_store.enrichment.stored import (
-    RESOURCES_PER_ROUND,
-    matched_sources,
-    matched_targets,
-    outcomes,
-    rounds,
-    select,
-)
-from foodkg_store.enrichment.writing import keep_options, write_records
+from foodkg_store.enrichment.statements import OPTIONS, SOURCE, Method, Outcome, Record, results_graph
+from foodkg_store.enrichment.steps import CANDIDATES, propose_links
+from foodkg_store.enrichment.stored import matched_sources, matched_targets, outcomes, rounds, select
+from foodkg_store.enrichment.writing import rewriting, write_records
 from foodkg_store.linking.linker import THRESHOLD, Closeness, Link, Linker
 from foodkg_store.vocabulary.display import display_name, name_of
 from foodkg_store.vocabulary.labels import Kind, is_in
@@ -35,6 +28,8 @@ from foodkg_store.vocabulary.live import all_labels
 # Shared columns may lift a candidate from further down.
 COMPARED_CANDIDATES = 12
 MAX_SYNONYMS = 5
+# The columns' weights come from about so many.
+FITTED_ROWS = 2000
 
 
 class Match(NamedTuple):
@@ -102,13 +97,13 @@ def match(context: Context, source: NamedNode, target: NamedNode, encoder: str, 
     ours, theirs = table_of(context, source), table_of(context, target)
     columns = shared_columns(ours, theirs) if ours and theirs and not options.names_only else []
     if columns:
-        sample = [record.resource for record in records[:: 1 + len(records) // RESOURCES_PER_ROUND]]
+        sample = [record.resource for record in records[:: 1 + len(records) // FITTED_ROWS]]
         columns = fitted(context, columns, _candidates(context, linker, sample))
     store.add(Quad(graph, TARGET, target, graph))
-    keep_options(store, source, {"encoder": encoder, "threshold": options.threshold, "columns": columns}, target)
+    with rewriting(store, target) as writer:
+        writer.note(source, OPTIONS, {"encoder": encoder, "threshold": options.threshold, "columns": columns})
     former = {row for (row,) in select(store, f"SELECT ?row {{ ?row {SOURCE} {source} }}", target)}
-    for some in rounds(former.difference(record.resource for record in records)):
-        write_records(store, list(map(Record, some)), target)
+    write_records(store, map(Record, former.difference(record.resource for record in records)), target)
     by_name = defaultdict(list)
     for record in records:
         by_name[record.name_key].append(record)
@@ -132,7 +127,8 @@ def rematch(context: Context, source: NamedNode, target: NamedNode, records: Seq
     answers, is_table = defaultdict(set), table_of(context, target) is not None
     for record, name in zip(records, names, strict=True):
         links = reweighted(context, columns, record.resource, found[record.resource])[:CANDIDATES]
-        record.statements = link_statements(record.resource, links, Method("links", "match"), kept["threshold"])
+        record.statements = []
+        propose_links(record, links, Method("links", "match"), kept["threshold"])
         record.clean_name = name.cleaned
         record.checksums = {"cells" if columns else "content": content_checksum(context, record.resource) or ""}
         if is_table:

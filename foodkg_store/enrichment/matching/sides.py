@@ -6,9 +6,10 @@ from foodkg_store.core.changes import pattern
 from foodkg_store.core.context import Context, derived
 from foodkg_store.core.errors import BadInput
 from foodkg_store.core.terms import parse_iri
-from foodkg_store.tables.ledger import TABLES, Table, choose_table, loaded_tables, recorded_tables, row_iris
+from foodkg_store.tables.ledger import Table, choose_table, loaded_tables, recorded_tables, row_iris
 from foodkg_store.vocabulary.live import is_mentioned
 from foodkg_store.vocabulary.scopes import concept_set, scope_members
+from foodkg_store.vocabulary.table_languages import TABLES
 
 
 def table_or_scope(context: Context, text: str) -> NamedNode:

@@ -6,9 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import psutil
 
+from foodkg_store.core.context import Context
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.disk import replace_file
 from foodkg_store.core.errors import BadInput
@@ -28,6 +30,8 @@ with deferred_imports():
     from foodkg_store.enrichment.run.publishing import publish
     from foodkg_store.enrichment.run.worklist import list_work
 
+T = TypeVar("T")
+
 POLL_SECONDS = 0.05
 # What a worker may come to need on a vocabulary of AGROVOC's size.
 WORKER_BYTES = 1 << 30
@@ -46,30 +50,36 @@ def enrich(
         raise BadInput(f"--workers must be 1 or more, and is {workers}.")
     engine.folder.check()
     workers = workers or max(1, min(CORES, psutil.virtual_memory().available // WORKER_BYTES))
-    with Workspace.entered(engine.folder, options) as place:
-        if not scheduler and (report := place.earlier_report()):
+    watch, stopped = replace(watch, listener=_remarks_once(watch.listener)), threading.Event()
+    limits = replace(engine.settings.limits, workers=workers)
+    with (
+        Workspace.entered(engine.folder, options) as workspace,
+        Engine(replace(engine.settings, data=workspace.snapshot, limits=limits)) as frozen,
+    ):
+        if not scheduler and (report := workspace.earlier_report()):
             return report
-        remark, stopped = _remarks_once(watch.listener), threading.Event()
-        limits = replace(engine.settings.limits, workers=workers)
-        with Engine(replace(engine.settings, data=place.snapshot, limits=limits)) as frozen:
-            work = frozen.read(job(list_work, options, place.work), replace(watch, listener=remark))
-            if not work.steps:
-                return Report(skipped=work.skipped)
-            if not work.plans:
-                watch.listener(NO_RESOURCES)
-            if not work.is_current:
-                # Each further worker opens the models anew, which a single batch does not repay.
-                local = (
-                    lambda task: frozen.read(job(task), Watch(listener=remark, cancelled=stopped)),
-                    max(1, min(workers, len(work.batches) // 2)),
-                )
-                with dask_cluster(scheduler, place.snapshot, watch.listener) if scheduler else nullcontext(local) as on:
-                    run, at_once = on
-                    _compute(work, run, at_once, 1 if scheduler else max(1, CORES // at_once), watch, stopped)
-                frozen.read(job(compare, work), watch)
-        report, stamps = engine.write(job(publish, work, place.stamps), watch)
+
+        def run(task: Callable[[Context], T], watch: Watch) -> T:
+            fits = workers <= engine.settings.limits.workers
+            result = engine.read(partial(workspace.run_if_unchanged, task), watch) if fits else None
+            return frozen.read(job(task), watch) if result is None else result
+
+        work = run(partial(list_work, options=options, folder=workspace.work), watch)
+        if not work.steps:
+            return Report(skipped=work.skipped)
+        if not work.plans:
+            watch.listener(NO_RESOURCES)
+        if not work.is_current:
+            # Each further worker opens the models anew, which a single batch does not repay.
+            quietly = Watch(listener=lambda _: None, cancelled=stopped)
+            local = partial(run, watch=quietly), max(1, min(workers, len(work.batches) // 2))
+            with dask_cluster(scheduler, workspace.snapshot, watch.listener) if scheduler else nullcontext(local) as on:
+                run_batch, at_once = on
+                _compute(work, run_batch, at_once, 1 if scheduler else max(1, CORES // at_once), watch, stopped)
+            engine.read(job(compare, work), watch)
+        report, stamps = engine.write(job(publish, work, workspace.stamps), watch)
         if stamps and work.plans:
-            place.remember(report, stamps)
+            workspace.remember(report, stamps)
         return report
 
 
@@ -107,12 +117,13 @@ def _compute(
 
 
 def _remarks_once(listener: Listener) -> Listener:
-    """Every worker would make the same remarks, and their stages would get in each other's way."""
+    """Each table and each batch may make the same remarks."""
     heard: set[str] = set()
 
     def remark(event: Progress | str) -> None:
-        if isinstance(event, str) and event not in heard:
-            heard.add(event)
+        if event not in heard:
             listener(event)
+        if isinstance(event, str):
+            heard.add(event)
 
     return remark

@@ -1,34 +1,30 @@
 """The one write of a run."""
 
-import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 
-from pyoxigraph import DefaultGraph, Literal, NamedNode
+from pyoxigraph import DefaultGraph, NamedNode
 
 from foodkg_store.core import progress
 from foodkg_store.core.changes import Pattern
 from foodkg_store.core.context import Context
 from foodkg_store.core.terms import ENRICHMENT, iri
-from foodkg_store.decisions.decision import BETWEEN_ROWS, DUPLICATE, LINK, SIMILAR
-from foodkg_store.decisions.stored import standing_decisions
+from foodkg_store.decisions.decision import DUPLICATE, LINK, SIMILAR
+from foodkg_store.enrichment.options import COMPARING_STEPS
 from foodkg_store.enrichment.run.batches import result_of
-from foodkg_store.enrichment.run.report import CHANGES, Report
-from foodkg_store.enrichment.run.worklist import database
-from foodkg_store.enrichment.run.workspace import Worklist
+from foodkg_store.enrichment.run.report import Report
+from foodkg_store.enrichment.run.workspace import Worklist, database
 from foodkg_store.enrichment.settling import decisions_state, settle
-from foodkg_store.enrichment.sources import OPTIONS
-from foodkg_store.enrichment.statements import CHECKSUMS, Outcome, Record, Statement, own_lines, shared_lines
-from foodkg_store.enrichment.stored import outcomes, rounds, select
+from foodkg_store.enrichment.sources import checksum
+from foodkg_store.enrichment.statements import CHECKSUMS, OPTIONS, Outcome, Record, Status
+from foodkg_store.enrichment.stored import outcomes, read_records, rounds
 from foodkg_store.enrichment.upkeep.pruning import drop_unused_sources, prune
 from foodkg_store.enrichment.upkeep.relinking import follow_decisions
-from foodkg_store.enrichment.writing import as_lines, rewriting
+from foodkg_store.enrichment.writing import rewriting
 from foodkg_store.vocabulary.display import languages_of
 
 _TIES = {"similar": (SIMILAR, "nearest"), "duplicates": (DUPLICATE, "duplicate")}
-_TIED = f"""SELECT DISTINCT ?row {{ VALUES ?p {{ {SIMILAR} {DUPLICATE} }}
-    LATERAL {{ ?node rdf:predicate ?p }} LATERAL {{ ?node rdf:subject ?row }} }}"""
 _ALL_STATEMENTS = """\
 SELECT ?resource ?property ?value ?score ?status {
   GRAPH foodkg:enrichment {
@@ -39,29 +35,28 @@ SELECT ?resource ?property ?value ?score ?status {
 
 def publish(context: Context, work: Worklist, stamps: dict[Pattern, str]) -> tuple[Report, dict[Pattern, str] | None]:
     """`stamps` are those of the state that the run has worked on. It gives the new ones, unless others wrote since."""
-    changes, batches = context.history.changes_since(stamps), [] if work.is_current else work.batches
-    computed, decided_since, counts = 0, [], Counter[str]()
+    changes, computed, decided_since, counts = context.history.changes_since(stamps), 0, [], Counter[str]()
     with database(work.folder) as rows:
-        with rewriting(context.store) as writer, progress.stage("Writing the graph", len(batches)) as advance:
-            for batch in batches:
-                states = [(Record(NamedNode(row), name_key=key), was) for row, key, was in result_of(batch, "computed")]
-                resources = [record.resource for record, _ in states]
-                writer.replace(resources, as_lines(result_of(batch, "text")), between_rows=False)
-                writer.share(result_of(batch, "shared"))
-                counts.update(result_of(batch, "counts"))
-                computed += len(resources)
-                # Perhaps its result is from before an interruption.
-                decided_since += [one.resource for one, state in states if state != decisions_state(context, one)]
+        with rewriting(context.store) as writer, progress.stage("Writing the graph", len(work.batches)) as advance:
+            for records, states, _, remarks in map(result_of, work.batches):
+                for remark in remarks:
+                    progress.report(remark)
+                for record, state in zip(records, states, strict=True):
+                    # Perhaps its result is from before an interruption.
+                    if state != decisions_state(context, record):
+                        decided_since.append(record.resource)
+                writer.write(_tied(context, work, rows, records))
+                statements = (one for record in records for one in record.statements)
+                counts.update(one.method.step for one in statements if one.holds or one.status == Status.SOURCE)
+                computed += len(records)
                 advance(1)
-            for records in rounds(() if work.is_current else _ties(context, work, rows)):
-                settle(context, records, between_rows=True)
-                lines = (line for one in records for line in own_lines(Record(one.resource, one.statements)))
-                writer.replace([one.resource for one in records], lines, between_rows=True)
-                writer.share(shared_lines(records))
-                counts.update(one.method.step for record in records for one in record.statements if one.holds)
+            for some in rounds(() if work.is_current else _with_other_ties(rows)):
+                writer.write(
+                    _tied(context, work, rows, [one for one in read_records(context.store, some) if one.source])
+                )
             for source, plan in work.plans.items():
-                said = {OPTIONS: plan.options.kept, CHECKSUMS: {"comparison": work.comparison}}
-                writer.share(f"{source} {key} {Literal(json.dumps(value))} .\n" for key, value in said.items())
+                writer.note(source, OPTIONS, plan.options.kept)
+                writer.note(source, CHECKSUMS, {"comparison": work.comparison})
         if changes:
             prune(context, changes, _resources(rows))
         follow_decisions(context, decided_since)
@@ -71,11 +66,11 @@ def publish(context: Context, work: Worklist, stamps: dict[Pattern, str]) -> tup
     report = Report(
         count,
         computed,
-        linked=ends[Outcome.LINKED],
-        unsure=ends[Outcome.UNSURE],
-        unmatched=ends[Outcome.UNMATCHED],
+        ends[Outcome.LINKED],
+        ends[Outcome.UNSURE],
+        ends[Outcome.UNMATCHED],
         statements={step: counts[step] for step in work.steps},
-        changes={name: writer.changes[name] for name in CHANGES},
+        changes=dict(writer.changes),
         skipped=work.skipped,
         query=_reading_query(context, "classes" in work.steps),
     )
@@ -86,17 +81,28 @@ def _resources(rows: sqlite3.Connection) -> Iterator[NamedNode]:
     return (NamedNode(row) for (row,) in rows.execute("SELECT iri FROM rows"))
 
 
-def _ties(context: Context, work: Worklist, rows: sqlite3.Connection) -> Iterator[Record]:
-    """For each resource that is, was, or was said to be tied to another."""
-    earlier = {row.value for (row,) in select(context.store, _TIED)}
-    earlier.update(one.subject.value for one in standing_decisions(context) if one.predicate in BETWEEN_ROWS)
-    for row, source, name_key in rows.execute("SELECT iri, source, name_key FROM rows"):
-        record = Record(NamedNode(row), name_key=name_key)
-        for step, other, score in rows.execute("SELECT step, other, score FROM ties WHERE iri = ?", [row]):
-            predicate, method = _TIES[step][0], work.plans[NamedNode(source)].method(step, _TIES[step][1])
-            record.statements.append(Statement(record.resource, predicate, NamedNode(other), score, method))
-        if record.statements or row in earlier:
-            yield record
+def _ties_of(rows: sqlite3.Connection, row: str) -> list[tuple[str, str, float]]:
+    return rows.execute("SELECT step, other, score FROM ties WHERE iri = ? ORDER BY 1, 2", [row]).fetchall()
+
+
+def _with_other_ties(rows: sqlite3.Connection) -> Iterator[NamedNode]:
+    """The resources that were not computed, but whose duplicates or similar resources have changed."""
+    query = "SELECT iri, tied FROM rows WHERE stale = '' AND (tied NOT NULL OR iri IN (SELECT iri FROM ties))"
+    return (NamedNode(row) for row, stored in rows.execute(query) if stored != checksum(_ties_of(rows, row)))
+
+
+def _tied(context: Context, work: Worklist, rows: sqlite3.Connection, records: list[Record]) -> list[Record]:
+    """The records, with the ties that this run has found."""
+    for record in records:
+        ties = _ties_of(rows, record.resource.value)
+        if record.checksums.pop("ties", None) or ties:
+            record.drop(*COMPARING_STEPS)
+            record.checksums |= {"ties": checksum(ties)} if ties else {}
+            for step, other, score in ties:
+                predicate, name = _TIES[step]
+                record.add(predicate, NamedNode(other), score, next(iter(work.plans.values())).method(step, name))
+            settle(context, [record])
+    return records
 
 
 def _reading_query(context: Context, has_classes: bool) -> str:

@@ -3,10 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-# Statements that were added, removed, or changed in score, status, evidence or model; and resources that were linked to
-# a concept, and now are linked to another or to none.
-CHANGES = ("added", "removed", "changed", "relinked", "triples_added", "triples_removed")
-
 
 @dataclass(frozen=True)
 class Report:
@@ -18,7 +14,8 @@ class Report:
     unmatched: int = 0
     # For each step that ran, the computed statements that hold, or for `triples` that were scored.
     statements: dict[str, int] = field(default_factory=dict)
-    # Against the graph as it was; see `CHANGES`.
+    # Against the graph as it was: the statements `added`, `removed` and `changed`; the resources that lost or changed
+    # their link, as `relinked`; and `triples_added` and `triples_removed`.
     changes: dict[str, int] = field(default_factory=dict)
     # For each step that was skipped, the command that supplies what it lacks.
     skipped: dict[str, str] = field(default_factory=dict)
@@ -43,4 +40,4 @@ class Report:
         else:
             yield "Nothing changed since the last run."
         outcomes = f": {self.linked:,} linked, {self.unsure:,} unsure, {self.unmatched:,} unmatched"
-        yield f"Enriched {self.resources:,} resources{outcomes * ('links' in self.statements)}."
+        yield f"Enriched {self.resources:,} resources{outcomes if 'links' in self.statements else ''}."

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 
-from pyoxigraph import Literal, NamedNode, Quad, Store
+from pyoxigraph import Literal, NamedNode, Quad
 
 from foodkg_store.core.changes import Pattern, user_pattern
 from foodkg_store.core.context import Context
 from foodkg_store.core.terms import iri
 from foodkg_store.decisions.decision import BETWEEN_ROWS, LINK, Decision
 from foodkg_store.decisions.stored import Decisions, standing_decisions
-from foodkg_store.enrichment.options import CONCEPT_STEPS, CONTENT_STEPS
+from foodkg_store.enrichment.options import CONTENT_STEPS
 from foodkg_store.enrichment.settling import is_void, return_to_review, settle
-from foodkg_store.enrichment.sources import OPTIONS, content_checksum, current_name_key, name_checksum, stored_checksums
+from foodkg_store.enrichment.sources import content_checksum, current_name_key, name_checksum, stored_checksums
 from foodkg_store.enrichment.statements import (
     FROM_INGREDIENTS,
     NAME_KEY,
+    OPTIONS,
     SOURCE,
     Record,
     Statement,
@@ -26,10 +27,6 @@ from foodkg_store.enrichment.stored import each_of, read_records, rounds, select
 from foodkg_store.enrichment.writing import write_records
 from foodkg_store.tables.ledger import forget_deleted
 from foodkg_store.vocabulary.live import is_mentioned
-
-# These have a statement, or a bare mention, with ?resource as its object.
-_REFERRING = """{ { { ?node rdf:object ?resource } LATERAL { ?node rdf:subject ?row } }
-    UNION { ?row schema:mentions ?resource } }"""
 
 
 def prune(
@@ -48,7 +45,7 @@ def prune(
     given = touched(f"?x {NAME_KEY} []") if resources is None else (r for r in resources if str(r).startswith(starts))
     prune_resources(context, given, target)
     values = touched("{ [] rdf:object ?x } UNION { [] schema:mentions ?x }")
-    if target:
+    if target and values:
         _prune_changed_rows(context, values, target)
     _prune_retired(context, values, target)
     drop_unused_sources(context, target)
@@ -66,14 +63,10 @@ def prune_resources(context: Context, resources: Iterable[NamedNode], target: Ta
             gone.add(resource)
         elif "content" in stored:
             edited.append(resource)
-    for some in rounds(gone):
-        write_records(store, list(map(Record, some)), target)
-    for some in rounds(edited):
-        for record in (records := read_records(store, some, target=target)):
-            record.drop(*CONTENT_STEPS, FROM_INGREDIENTS)
-            del record.checksums["content"]
-        settle(context, records)
-        write_records(store, records, target)
+    write_records(store, map(Record, gone), target)
+    for record in _revised(context, edited, target):
+        record.drop(*CONTENT_STEPS, FROM_INGREDIENTS)
+        del record.checksums["content"]
     if target is None:
         _forget_ties(context, gone)
 
@@ -84,15 +77,12 @@ def _forget_ties(context: Context, gone: set[NamedNode]) -> None:
     def is_tie(one: Decision | Statement) -> bool:
         return one.predicate in BETWEEN_ROWS and one.object in gone
 
-    def is_outdated(one: Decision) -> bool:
-        return is_tie(one) and not one.object_name
-
-    if any(map(is_outdated, standing_decisions(context))):
-        Decisions(context).drop(context.store, is_outdated)
-    for records in _records_with(context.store, gone, None):
-        for record in records:
+    if outdated := {one for one in standing_decisions(context) if is_tie(one) and not one.object_name}:
+        Decisions(context).rewrite(context.store, dict.fromkeys(outdated))
+    for record in _revised(context, _referring(context, gone, None), None):
+        if any(map(is_tie, record.statements)):
             record.statements = [one for one in record.statements if not is_tie(one)]
-        write_records(context.store, records)
+            record.checksums["ties"] = "outdated"
 
 
 def _prune_retired(context: Context, values: list[NamedNode], target: Target) -> None:
@@ -100,48 +90,44 @@ def _prune_retired(context: Context, values: list[NamedNode], target: Target) ->
     # An image is described by the enrichment alone.
     is_image = (iri("rdf:type"), iri("schema:ImageObject"), results_graph(target))
     retired = {one for one in values if is_void(context, LINK, one) and Quad(one, *is_image) not in context.store}
-    for records in _records_with(context.store, retired, target):
-        changed = []
-        for record in records:
-            best, guesses = record.best(LINK), (one for one in record.statements if one.status != Status.SOURCE)
-            if void := [
-                one for one in guesses if one.object in retired and is_void(context, one.predicate, one.object)
-            ]:
-                record.statements = [one for one in record.statements if one not in void]
-                if best in void and best and isinstance(best.object, NamedNode):
-                    record.drop(*CONCEPT_STEPS)
-                    return_to_review(context, record, best.object)
-                # So that the next run computes it anew, even if the concept is back by then.
-                record.checksums.pop("plan", None)
-                changed.append(record)
-        settle(context, changed)
-        write_records(context.store, changed, target)
+    for record in _revised(context, _referring(context, retired, target), target):
+        best, guesses = record.best(LINK), (one for one in record.statements if one.status != Status.SOURCE)
+        if void := [one for one in guesses if one.object in retired and is_void(context, one.predicate, one.object)]:
+            record.statements = [one for one in record.statements if one not in void]
+            if best in void and best and isinstance(best.object, NamedNode):
+                return_to_review(context, record, best.object)
+            # So that the next run computes it anew, even if the concept is back by then.
+            record.checksums.pop("plan", None)
 
 
 def _prune_changed_rows(context: Context, rows: list[NamedNode], target: NamedNode) -> None:
     """A resource waits for the next `match` if its best candidate has changed. It merely loses a lesser one."""
-    now = {str(row): (name_checksum(context, row), content_checksum(context, row)) for row in rows}
+    now = {row: (name_checksum(context, row), content_checksum(context, row)) for row in rows}
     query = "SELECT DISTINCT ?row ?seen { [] foodkg:checksums ?seen ; rdf:object ?row }"
-    outdated = {
-        (row, seen.value)
-        for row, seen in (select(context.store, query, target) if rows else ())
-        if str(row) in now and seen.value not in now[str(row)]
-    }
-    for records in _records_with(context.store, {row for row, _ in outdated}, target):
-        for at, record in enumerate(records):
-            best = record.best(LINK)
-            record.statements = [one for one in record.statements if (one.object, one.seen) not in outdated]
-            if best and best not in record.statements:
-                records[at] = Record(record.resource)
-        write_records(context.store, records, target)
+    compared = ((row, seen.value) for row, seen in select(context.store, query, target) if row in now)
+    outdated, waiting = {(row, seen) for row, seen in compared if seen not in now[row]}, []
+    for record in _revised(context, _referring(context, {row for row, _ in outdated}, target), target):
+        if (best := record.best(LINK)) and (best.object, best.seen) in outdated:
+            waiting.append(Record(record.resource))
+        record.statements = [one for one in record.statements if (one.object, one.seen) not in outdated]
+    write_records(context.store, waiting, target)
 
 
-def _records_with(store: Store, values: Iterable[NamedNode], target: Target) -> Iterator[list[Record]]:
-    queries = (
-        f"SELECT DISTINCT ?row {{ {each_of(some)} {_REFERRING} FILTER(isIRI(?row)) }}" for some in rounds(values)
+def _referring(context: Context, values: Iterable[NamedNode], target: Target) -> set[NamedNode]:
+    """The resources that have a statement, or a bare mention, with one of these as its object."""
+    pattern = (
+        "{ { ?node rdf:object ?resource } LATERAL { ?node rdf:subject ?row } } UNION { ?row schema:mentions ?resource }"
     )
-    rows = {row for query in queries for (row,) in select(store, query, target)}
-    return (read_records(store, some, target=target) for some in rounds(rows))
+    queries = (f"SELECT ?row {{ {each_of(some)} {{ {pattern} }} FILTER(isIRI(?row)) }}" for some in rounds(values))
+    return {row for query in queries for (row,) in select(context.store, query, target)}
+
+
+def _revised(context: Context, resources: Iterable[NamedNode], target: Target) -> Iterator[Record]:
+    """Gives each record to be changed, and then settles and stores it."""
+    for some in rounds(resources):
+        yield from (records := read_records(context.store, some, target=target))
+        settle(context, records)
+        write_records(context.store, records, target)
 
 
 def drop_unused_sources(context: Context, target: Target = None) -> None:

@@ -13,7 +13,7 @@ from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import FoodKGError
 from foodkg_store.decisions.decision import LINK, Decision
 from foodkg_store.decisions.stored import standing_decisions
-from foodkg_store.enrichment.options import CONCEPT_STEPS, EnrichOptions
+from foodkg_store.enrichment.options import EnrichOptions
 from foodkg_store.enrichment.settling import is_undecided, settle
 from foodkg_store.enrichment.sources import content_checksum, current_name_key, kept_options
 from foodkg_store.enrichment.statements import Record, Target
@@ -24,7 +24,7 @@ from foodkg_store.vocabulary.spelling import stemmed
 # Most writes change no decision, and need no linker.
 with deferred_imports():
     from foodkg_store.enrichment.matching.match import rematch
-    from foodkg_store.enrichment.plan import make_plan, with_column
+    from foodkg_store.enrichment.planning import make_plan, with_column
     from foodkg_store.enrichment.steps import recompute
 
 # After a decision this many like names are linked anew. The next run does the rest.
@@ -66,17 +66,14 @@ def follow_decisions(context: Context, rows: Iterable[NamedNode], relinks: bool 
             by_source[record.source].append(record)
         settle(context, by_source.pop(None, ()))
         for own in by_source.values():
-            concepts = [record.concept for record in own]
             try:
                 _relink(context, own, [one for one in own if relinks and is_undecided(context, one)])
             except FoodKGError as error:
                 # A damaged model or a deleted scope must not cost a decision.
                 progress.report(f"What follows from a link is left to the next run. {error}")
                 settle(context, own)
-                for record, concept in zip(own, concepts, strict=True):
+                for record in own:
                     record.checksums.pop("plan", None)
-                    if record.concept != concept:
-                        record.drop(*CONCEPT_STEPS)
         kept = [one if one.source or one.statements else Record(one.resource) for one in records]
         write_records(context.store, kept, target)
 
@@ -96,7 +93,7 @@ def _relink(context: Context, records: list[Record], undecided: list[Record]) ->
         plan = with_column(context, plan, _names(context, f"?row foodkg:source {source} LATERAL").items())
     for record in relinked:
         record.checksums |= plan.checksums
-    return recompute(context, plan, records, {"links": {one.resource for one in relinked}})
+    return recompute(context, plan, records, {one.resource: ["links"] for one in relinked})
 
 
 def _names(context: Context, within: str = "", target: Target = None) -> dict[str, NamedNode]:

@@ -3,12 +3,15 @@
 import codecs
 import csv
 import io
+import re
 import shutil
 from collections.abc import Iterable, Sequence
-from datetime import datetime
-from functools import cache
-from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any, NamedTuple, TypeAlias
+from datetime import datetime, timedelta
+from itertools import chain, product
+from string import ascii_uppercase
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple, TypeAlias
+from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
 from foodkg_store.core.errors import NotAcceptable
 from foodkg_store.files.tables.formulas import guarded
@@ -16,7 +19,12 @@ from foodkg_store.files.tables.formulas import guarded
 # Excel's limits.
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS, MAX_DIGITS = 1_048_576, 16_384, 32_767, 15
 # Its calendar has a 29 February 1900.
-FIRST_DAY = "1900-03-01"
+FIRST_DAY, DAY_ZERO = "1900-03-01", datetime(1899, 12, 30)
+
+# What XML cannot hold, and what would be read as the code for such a character.
+_SPECIAL = re.compile(r"[&<>\0-\b\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}[_\0-\b\x0b-\x1f\ufffe\uffff])")
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_SHEET = "xl/worksheets/sheet1.xml"
 
 
 class Typed(NamedTuple):
@@ -28,6 +36,19 @@ class Typed(NamedTuple):
 
 
 Cell: TypeAlias = str | Typed
+
+
+def written(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else cell.written
+
+
+def write_table(
+    output: IO[bytes], table_format: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]], count: int
+) -> None:
+    if table_format == "xlsx":
+        write_workbook(output, headers, rows, count)
+    else:
+        write_delimited(output, chain([headers], rows), "\t" if table_format == "tsv" else ",")
 
 
 def write_delimited(output: IO[bytes], rows: Iterable[Sequence[Cell]], separator: str) -> None:
@@ -46,56 +67,83 @@ def write_delimited(output: IO[bytes], rows: Iterable[Sequence[Cell]], separator
 
 
 def write_workbook(output: IO[bytes], headers: Sequence[str], rows: Iterable[Sequence[Cell]], count: int) -> None:
-    import xlsxwriter
-
+    """XlsxWriter makes all but the cells, which would take it five times as long."""
     if count >= MAX_ROWS or len(headers) > MAX_COLUMNS:
         raise NotAcceptable(f"A sheet holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns. Export this table as CSV.")
-    with TemporaryDirectory() as folder, TemporaryFile() as file:
-        with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book:
-            sheet = book.add_worksheet()
-            style = cache(lambda shown: book.add_format({"num_format": shown}))
-            bold = book.add_format({"bold": True, "num_format": "@"})
-            sheet.set_column(0, len(headers) - 1, 24)
-            sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, count, len(headers) - 1)
-            for column, header in enumerate(headers):
-                _write_text(sheet, 0, column, header, bold)
-            for number, row in enumerate(rows, 1):
-                for column, cell in enumerate(row):
-                    if isinstance(cell, Typed) and (native := _native(cell)):
-                        sheet.write(number, column, native[0], style(native[1]))
-                    elif cell:
-                        _write_text(sheet, number, column, cell if isinstance(cell, str) else cell.written, style("@"))
+    letters = ["".join(name) for size in (1, 2, 3) for name in product(ascii_uppercase, repeat=size)][: len(headers)]
+    # The style of each number format. Style 0 is the default, and 1 is the headers'.
+    styles = {"@": 2}
+    with TemporaryFile() as body, TemporaryFile() as file:
+        for number, row in enumerate(chain([headers], rows), 1):
+            cells = (_cell(cell, column, number, styles) for column, cell in zip(letters, row, strict=False) if cell)
+            body.write(f'<row r="{number}">{"".join(cells)}</row>'.encode())
+        parts = _empty_workbook(count, len(headers), styles)
+        start, end = re.split("<sheetData>.*</sheetData>", parts.pop(_SHEET).decode())
+        start = re.sub("<dimension [^>]*>", f'<dimension ref="A1:{letters[-1]}{number}"/>', start)
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, content in parts.items():
+                archive.writestr(name, content)
+            with archive.open(_SHEET, "w", force_zip64=body.tell() > ZIP64_LIMIT / 2) as sheet:
+                sheet.write(f"{start}<sheetData>".encode())
+                body.seek(0)
+                shutil.copyfileobj(body, sheet)
+                sheet.write(f"</sheetData>{end}".encode())
         file.seek(0)
         shutil.copyfileobj(file, output)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise NotAcceptable(f"Row {row + 1} has a cell of over {MAX_CHARACTERS:,} characters. Export the table as CSV.")
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would take it for its own markup.
-        sheet.write_rich_string(row, column, "<", "r", text[2:], style)
-    else:
-        sheet.write_string(row, column, text, style)
+def _empty_workbook(rows: int, columns: int, number_formats: Iterable[str]) -> dict[str, bytes]:
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.set_column(0, columns - 1, 24)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, rows, columns - 1)
+        # Styles are numbered as they are first used.
+        styles = [{"bold": True, "num_format": "@"}, *({"num_format": shown} for shown in number_formats)]
+        for row, style in enumerate(styles):
+            sheet.write_blank(row, 0, None, book.add_format(style))
+    with ZipFile(file) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
-def _native(cell: Typed) -> tuple[Any, str] | None:
+def _cell(cell: Cell, column: str, row: int, styles: dict[str, int]) -> str:
+    if isinstance(cell, Typed):
+        if cell.datatype == "boolean":
+            return f'<c r="{column}{row}" t="b"><v>{int(cell.value == "true")}</v></c>'
+        if native := _as_number(cell):
+            return (
+                f'<c r="{column}{row}" s="{styles.setdefault(native[1], len(styles) + 2)}"><v>{native[0]:.16G}</v></c>'
+            )
+        cell = cell.written
+    if len(cell) > MAX_CHARACTERS:
+        raise NotAcceptable(f"Row {row} has a cell of over {MAX_CHARACTERS:,} characters. Export the table as CSV.")
+    text, style = _SPECIAL.sub(_escaped, cell), 1 if row == 1 else styles["@"]
+    return f'<c r="{column}{row}" s="{style}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+
+
+def _escaped(special: re.Match[str]) -> str:
+    return _ENTITIES.get(special[0]) or f"_x{ord(special[0]):04X}_"
+
+
+def _as_number(cell: Typed) -> tuple[float, str] | None:
     """The value and the format that a spreadsheet has for a cell, unless it would alter it."""
     try:
-        if cell.datatype == "boolean":
-            return cell.value == "true", "General"
         if cell.datatype in ("date", "dateTime"):
             moment = datetime.fromisoformat(cell.value)
-            shown = "yyyy-mm-dd" if cell.datatype == "date" else "yyyy-mm-dd hh:mm:ss"
-            return (moment, shown) if cell.value >= FIRST_DAY and not moment.tzinfo and not moment.microsecond else None
+            if cell.value < FIRST_DAY or moment.tzinfo or moment.microsecond:
+                return None
+            return (moment - DAY_ZERO) / timedelta(
+                1
+            ), "yyyy-mm-dd" if cell.datatype == "date" else "yyyy-mm-dd hh:mm:ss"
         if len(cell.value.replace(".", "").lstrip("-0")) > MAX_DIGITS or len(cell.value) > 2 * MAX_DIGITS:
             return None
-        written = cell.written.strip().replace(",", ".")
+        spelled = cell.written.strip().replace(",", ".")
         # A unit or a footnote mark would be lost.
-        if written.strip("0123456789.+-\u2212eE' \xa0\u202f") or not written[-1:].isdecimal():
+        if spelled.strip("0123456789.+-\u2212eE' \xa0\u202f") or not spelled[-1:].isdecimal():
             return None
-        places = written.partition(".")[2] if written.startswith(cell.value) else cell.value.partition(".")[2]
+        places = spelled.partition(".")[2] if spelled.startswith(cell.value) else cell.value.partition(".")[2]
         return float(cell.value), f"0.{'0' * len(places)}" if places else "0"
     except ValueError:
         return None
