@@ -1,12 +1,13 @@
-"""The runs of a question's words that compare, rank or ask for a quantity."""
+"""Leaves of the chart: the runs of a question's words that compare, rank or ask for a quantity."""
 
 import re
 from collections.abc import Iterator
 
+from foodkg_store.extras.questions.categories import ALIKE, LOOSE, Degree, Relation, Span
 from foodkg_store.extras.questions.forms import Measure
 from foodkg_store.extras.questions.lexicon import Lexicon
-from foodkg_store.extras.questions.parts import ALIKE, LOOSE, Degree, Question, Relation, Span
-from foodkg_store.extras.questions.words import BE
+from foodkg_store.extras.questions.question import Question
+from foodkg_store.extras.questions.words import BE, runs
 
 _OF_NUMBERS = {
     "<": "less|fewer|lower|smaller|under|below|beneath",
@@ -17,6 +18,7 @@ _OF_NUMBERS = {
     "max": "most|highest|greatest|largest|biggest|maximum|max|top",
     "min": "least|fewest|lowest|smallest|minimum|min",
 }
+_OR_BEYOND = {"<=": f"{_OF_NUMBERS['<']}|earlier", ">=": f"{_OF_NUMBERS['>']}|later"}
 _OF_DATES = {"<": "before|prior to", ">": "after", "<=": "until", ">=": "since", "min": "first"}
 # For each grade: its operator where the adjective means much of its scale, and where it means little.
 _GRADES = {"more": (">", "<"), "less": ("<", ">"), "most": ("max", "min"), "least": ("min", "max"), "how": ("how",) * 2}
@@ -24,27 +26,27 @@ _MONEY = re.compile("[$£€]|pounds?$|dollars?$|euros?$|quid$")
 
 
 def degree_spans(lexicon: Lexicon, question: Question) -> Iterator[Span]:
-    for start, end, text in question.runs(3):
+    for start, end, text in runs(question.words, 3):
         for degree, cost in _degrees(lexicon, text):
             if degree.measure and degree.operator == "how":
-                if degree.measure.step in lexicon.measures("number"):
+                if lexicon.index.leads_to(degree.measure.step) == "number":
                     yield Span(start, end, Relation(degree.measure.step.back, "noun", after="what"), cost)
             elif degree.is_superlative:
                 degree = degree._replace(follows_be=question.before(start) in BE | {"", "whats"})
                 yield Span(start, end, degree, cost)
                 if start and (wanted := question.words[start - 1].number).isdigit():
-                    first = start - 1 - (question.text(start - 2) == "top")
+                    first = start - 2 if question.text(start - 2) == "top" else start - 1
                     yield Span(first, end, degree._replace(bounds=(wanted,)), cost)
             else:
                 yield Span(start, end, degree, cost)
-                yield from _bounded(lexicon, question, Span(start, end + (question.text(end) == "than"), degree, cost))
+                bound_at = end + 1 if question.text(end) == "than" else end
+                yield from _bounded(lexicon, question, start, bound_at, degree, cost)
     for at, text in enumerate(question.texts):
-        openings = [Span(at, at, Degree("="), LOOSE)]
+        yield from _bounded(lexicon, question, at, at, Degree("="), LOOSE)
         if text in ("between", "from"):
-            openings.append(Span(at, at + 1, Degree("between"), 0))
-        elif text == "in":
-            openings += [Span(at, at + 1, degree, ALIKE) for degree in _of_any_date(lexicon, "=")]
-        yield from (span for opening in openings for span in _bounded(lexicon, question, opening))
+            yield from _bounded(lexicon, question, at, at + 1, Degree("between"), 0)
+        for degree in _of_any_date(lexicon, "=") if text == "in" else ():
+            yield from _bounded(lexicon, question, at, at + 1, degree, ALIKE)
 
 
 def _degrees(lexicon: Lexicon, text: str) -> Iterator[tuple[Degree, float]]:
@@ -58,27 +60,25 @@ def _degrees(lexicon: Lexicon, text: str) -> Iterator[tuple[Degree, float]]:
         adjectives = {base, f"{base}e", base[:-1], f"{base[:-1]}y"}
     for one in sorted(adjectives) if grade in _GRADES else ():
         for step, is_high, cost in lexicon.scales(one):
-            yield Degree(_GRADES[grade][not is_high], Measure(step)), cost
+            yield Degree(_GRADES[grade][0 if is_high else 1], Measure(step)), cost
 
 
 def _of_any_date(lexicon: Lexicon, operator: str) -> list[Degree]:
-    return [Degree(operator, Measure(step), is_guess=True) for step in lexicon.measures("date")]
+    return [Degree(operator, Measure(step), is_guess=True) for step in lexicon.index.step_to("date")]
 
 
-def _bounded(lexicon: Lexicon, question: Question, opening: Span) -> Iterator[Span]:
-    """With the number that follows, its currency, and its "or more"."""
-    start, at, degree, cost = opening
-    assert isinstance(degree, Degree)
-    is_range = degree.operator == "between"
-    bounds = tuple(word.number for word in question.words[at : at + 1 + 2 * is_range : 2])
-    if not bounds or not all(bounds) or (is_range and (len(bounds) < 2 or question.text(at + 1) not in ("and", "to"))):
+def _bounded(lexicon: Lexicon, question: Question, start: int, at: int, degree: Degree, cost: float) -> Iterator[Span]:
+    """With the number at this position, its currency, and its "or more"."""
+    end = at + 3 if degree.operator == "between" else at + 1
+    degree = degree._replace(bounds=tuple(word.number for word in question.words[at:end:2]))
+    is_whole = end <= len(question.words) and question.texts[at + 1 : end - 1] in ([], ["and"], ["to"])
+    if not (is_whole and all(degree.bounds)):
         return
-    end, degree = at + 1 + 2 * is_range, degree._replace(bounds=bounds)
-    has_currency = bool(_MONEY.match(question.text(end)))
-    end += has_currency
-    for operator in "<>" if (degree.operator, question.text(end)) == ("=", "or") else "":
-        if re.fullmatch(f"{_OF_NUMBERS[operator]}|{'earlier' if operator == '<' else 'later'}", question.text(end + 1)):
-            end, degree = end + 2, degree._replace(operator=f"{operator}=")
+    if has_currency := bool(_MONEY.match(question.text(end))):
+        end += 1
+    for operator, words in _OR_BEYOND.items():
+        if (degree.operator, question.text(end)) == ("=", "or") and re.fullmatch(words, question.text(end + 1)):
+            end, degree = end + 2, degree._replace(operator=operator)
     is_money = not degree.measure and (has_currency or _MONEY.match(question.texts[at]))
     for measure in [Measure(step) for step, _, _ in lexicon.scales("expensive")] if is_money else [degree.measure]:
         yield Span(start, end, degree._replace(measure=measure), cost)

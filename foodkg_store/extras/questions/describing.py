@@ -43,15 +43,12 @@ def _description(context: Context, thing: NamedNode) -> str:
     ranked = []
     for (predicate, is_forward), others in groups.items():
         # Many vocabularies state each fact from both ends.
-        shared = {
-            one: _sharing(context, predicate, one, is_forward)
-            for one in sorted(others - (set() if is_forward else stated), key=str)[:COMMON]
-        }
-        if not shared:
+        fresh = sorted(others if is_forward else others - stated, key=str)[:COMMON]
+        if not (shared := {one: _sharing(context, predicate, one, is_forward) for one in fresh}):
             continue
         names = [display_name(context, one) for one in sorted(shared, key=shared.__getitem__)]
-        rest = len(others) - MAX_NAMES
-        names = names[:MAX_NAMES] + [f"{rest:,} more"] * (len(names) > MAX_NAMES)
+        if len(names) > MAX_NAMES:
+            names[MAX_NAMES:] = [f"{len(others) - MAX_NAMES:,} more"]
         phrase = verb_phrase(context, predicate, has_values=all(isinstance(one, Literal) for one in others))
         if is_forward:
             text = fact_text(_IT, phrase, names)

@@ -1,37 +1,29 @@
-"""Adds to a reading what follows from several facts: a dish holds the butter of its sauce, and so do its kinds."""
+"""Adds to a form what follows from several facts: a dish holds the butter of its sauce, and so do its kinds."""
 
-from collections.abc import Callable
-
-import numpy as np
-
-from foodkg_store.extras.questions.forms import And, Anything, Form, Join, Not, Or, Query, Step, parts_of
-from foodkg_store.extras.questions.index import Index
+from foodkg_store.extras.questions import forms
+from foodkg_store.extras.questions.forms import And, Anything, Form, Join, Nodes, Not, Or, Query, Step, Things
 from foodkg_store.extras.questions.lexicon import Lexicon
-from foodkg_store.extras.questions.names import Names
-from foodkg_store.numeric.paths.graph import Numbers
+from foodkg_store.extras.questions.sparql import execute
 
 
 class Inference:
-    def __init__(self, index: Index, names: Names, lexicon: Lexicon, members: Callable[[Form], Numbers]) -> None:
-        self._index, self._names, self._lexicon, self._members = index, names, lexicon, members
-        sources = {one for one in lexicon.relations("containing", "deriving") if self._is_inward(Step((one,)))}
-        self._inward = Step(tuple(sorted(sources | lexicon.relations("composing"))))
-        self._inherited = Step(index.step("rdfs:subClassOf").relations + index.typing.relations, is_repeated=True)
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._index, index = lexicon, lexicon.index, lexicon.index
+        ways = lexicon.relation("containing", "deriving")
+        sources = (way for way in ways if not (lexicon.is_including(way) and index.are_concepts(way.domain)))
+        self._inward = Step.union(sources) | lexicon.relation("composing")
+        self._contains = Step.union(way for way in lexicon.contains if way in self._inward)
+        self._inherited = (index.step("rdfs:subClassOf") | index.typing).repeated
 
     def completed(self, query: Query, is_wary: bool = False) -> Query:
         """What may contain a thing is not free of it. If `is_wary`, it also counts as containing it."""
-        # "Whether not" looks for an exception, so its outermost "not" is none of the question's.
-        parts = tuple(
-            self._form(part, is_wary or (query.asks == "whether not" and isinstance(part, Not)), True)
-            for part in parts_of(query.form)
-        )
-        form = And(parts) if len(parts) > 1 else self._form(query.form, is_wary, False)
-        return query._replace(form=form)
+        if query.asks != "whether not":
+            return Query(query.asks, self._form(query.form, is_wary))
+        # It looks for an exception, so its outermost "not" is none of the question's.
+        parts = (self._form(part, is_wary or isinstance(part, Not), True) for part in query.form.conjuncts)
+        return Query(query.asks, And.of(*parts))
 
-    def _is_inward(self, step: Step) -> bool:
-        return not self._lexicon.is_including(step) or not self._index.are_concepts(self._index.holders(step))
-
-    def _form(self, form: Form, is_wary: bool, is_test: bool) -> Form:
+    def _form(self, form: Form, is_wary: bool, is_test: bool = False) -> Form:
         match form:
             case Not(part):
                 return Not(self._form(part, not is_wary, True))
@@ -39,67 +31,62 @@ class Inference:
                 return And(tuple(self._form(part, is_wary, True) for part in parts))
             case Or(parts):
                 return Or(tuple(self._form(part, is_wary, is_test) for part in parts))
-            case Join(step, start) if not isinstance(start, Anything) or self._lexicon.is_component(step.back):
-                start = self._form(start, is_wary, False)
-                if (reached := self._reached(step, start, is_wary, is_test)) is not None:
-                    stated = self._index.follow(self._members(start), Step(step.relations))
-                    nodes = np.setdiff1d(reached, stated).tolist()
-                    return Join(step, start, frozenset(filter(self._index.is_iri, nodes)))
-                return Join(step, start)
+            case Join(step, start) if not isinstance(start, Anything) or step.back in self._lexicon.components:
+                join = Join(step, self._form(start, is_wary))
+                if inferred := self._reached(step, start, is_wary, is_test):
+                    inferred -= self._index.follow(self._members(start, is_wary), Step(step.relations))
+                return Or((join, Things("", iris))) if (iris := self._index.iris(inferred)) else join
         return form
 
-    def _reached(self, step: Step, start: Form, is_wary: bool, is_test: bool) -> Numbers | None:
-        index, lexicon, inward = self._index, self._lexicon, self._inward.relations
-        if step.back.relations[0] in inward and (lexicon.is_containing(step.back) or lexicon.is_component(step.back)):
-            # What contains something whose allergen is gluten is sought from the gluten.
-            if isinstance(start, Join) and lexicon.is_component(start.step.back):
-                step, start = start.step, start.start
-            return self._wholes(index.holders(step) if isinstance(start, Anything) else self._members(start), is_wary)
-        if step.relations[0] in inward and lexicon.is_component(step):
-            nodes = self._members(
-                start.start if isinstance(start, Join) and lexicon.is_containing(start.step) else start
-            )
-            return index.follow(np.union1d(nodes, self._contents(nodes, is_wary)), step)
-        # "The ingredients of pesto" are those listed, but "which nuts are in it" looks all the way down.
-        if step.relations[0] in inward and lexicon.is_containing(step) and is_test:
-            return self._contents(self._members(start), is_wary)
-        # No SPARQL path goes on through a restriction.
-        if step.is_repeated and index.predicates[step.predicate] in index.statements.restricted:
-            return index.follow(self._members(start), step)
-        return None
+    def _members(self, form: Form, is_wary: bool) -> Nodes:
+        form = self._form(form, is_wary)
+        if any(isinstance(one, Not | forms.Compare | forms.Extreme) for one in form.subforms):
+            return self._index.nodes_of(execute(self._index, Query("list", form))[1])
+        return self._index.denotation(form)
 
-    def _wholes(self, nodes: Numbers, is_wary: bool) -> Numbers:
-        """What holds one of these, at any depth. A cell that names a whole stands for it."""
-        index, outward = self._index, Step(self._inward.relations + self._lexicon.doubts.relations * is_wary).back
-        found = np.union1d(nodes, self._suspects(nodes)) if is_wary else nodes[:0]
-        fresh = np.union1d(nodes, found)
-        while len(fresh):
-            wholes = index.follow(fresh, outward)
-            wholes = np.union1d(wholes, index.follow(wholes, self._inherited.back))
-            wholes = np.union1d(wholes, self._names.cells_naming(np.union1d(wholes, fresh)))
-            fresh, found = np.setdiff1d(wholes, found), np.union1d(wholes, found)
+    def _reached(self, step: Step, start: Form, is_wary: bool, is_test: bool) -> Nodes:
+        index, components = self._index, self._lexicon.components
+        inward = self._inward | self._lexicon.doubts if is_wary else self._inward
+        if step.back in self._contains | components:
+            # What contains something whose allergen is gluten is sought from the gluten.
+            if isinstance(start, Join) and start.step.back in components:
+                step, start = start.step, start.start
+            nodes = index.holders(step) if isinstance(start, Anything) else self._members(start, is_wary)
+            return self._wholes(nodes, nodes | self._suspects(nodes) if is_wary else frozenset(), inward.back)
+        if step in components:
+            whole = start.start if isinstance(start, Join) and start.step in self._lexicon.contains else start
+            nodes = self._members(whole, is_wary)
+            return index.follow(nodes | self._contents(nodes, inward), step)
+        # "The ingredients of pesto" are those listed, but "which nuts are in it" looks all the way down.
+        if step in self._contains and is_test:
+            return self._contents(self._members(start, is_wary), inward)
+        # No SPARQL path goes on through a restriction.
+        if step.is_repeated and index.is_restricted(step):
+            return index.follow(self._members(start, is_wary), step)
+        return frozenset()
+
+    def _wholes(self, nodes: Nodes, found: Nodes, outward: Step) -> Nodes:
+        """What holds one of these or of those found already, at any depth. A cell that names a whole stands for it."""
+        fresh = nodes | found
+        while fresh:
+            wholes = self._index.follow(fresh, outward)
+            wholes |= self._index.follow(wholes, self._inherited.back)
+            wholes |= self._lexicon.names.cells_naming(wholes | fresh)
+            fresh, found = wholes - found, wholes | found
         return found
 
-    def _suspects(self, nodes: Numbers) -> Numbers:
+    def _suspects(self, nodes: Nodes) -> Nodes:
         """What names one of these in a note, or lists just their kind: unspecified "nuts" may be hazelnuts."""
-        index, lexicon = self._index, self._lexicon
-        kinds = index.follow(nodes, index.broader._replace(is_repeated=True))
+        index = self._index
         # A restriction to "some nut" is inherited by classes that do say which.
-        listing = tuple(
-            one
-            for one in (
-                *lexicon.relations("containing").intersection(self._inward.relations),
-                *lexicon.doubts.relations,
-            )
-            if index.predicates[one >> 1] not in index.statements.restricted
-        )
-        return np.union1d(self._names.noting(nodes), index.follow(kinds, Step(listing).back))
+        listing = Step.union(way for way in self._contains | self._lexicon.doubts if not index.is_restricted(way))
+        kinds = index.follow(nodes, index.broader.repeated)
+        return self._lexicon.names.noting(nodes) | index.follow(kinds, listing.back)
 
-    def _contents(self, nodes: Numbers, is_wary: bool) -> Numbers:
+    def _contents(self, nodes: Nodes, inward: Step) -> Nodes:
         """What these hold, at any depth."""
-        index, inward = self._index, Step(self._inward.relations + self._lexicon.doubts.relations * is_wary)
-        found, fresh = nodes[:0], nodes
-        while len(fresh):
-            parts = index.follow(np.union1d(fresh, index.follow(fresh, self._inherited)), inward)
-            fresh, found = np.setdiff1d(parts, found), np.union1d(parts, found)
+        found: Nodes = frozenset()
+        while nodes:
+            parts = self._index.follow(nodes | self._index.follow(nodes, self._inherited), inward)
+            nodes, found = parts - found, parts | found
         return found

@@ -1,44 +1,42 @@
-"""Reads a question as examples taught: as a path from one named thing, with a weight for each wording and step."""
+"""Answers as examples taught: by a path from a topic entity, with a weight for each wording and trait of a path."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from foodkg_store.extras.questions.forms import Form, Join, Not, Query, Step, Things, both
-from foodkg_store.extras.questions.index import Index
+from foodkg_store.extras.questions.forms import Form, Join, Not, Query, Step, Things
 from foodkg_store.extras.questions.lexicon import Lexicon
-from foodkg_store.extras.questions.model import Lessons
-from foodkg_store.extras.questions.names import Mention, Names
-from foodkg_store.extras.questions.words import AUXILIARIES, FILLERS, GRAMMAR, NEGATIONS, Word
+from foodkg_store.extras.questions.model import PathWeights
+from foodkg_store.extras.questions.names import Mention
+from foodkg_store.extras.questions.words import AUXILIARIES, FILLERS, GRAMMAR, NEGATIONS, Word, words_of
 from foodkg_store.numeric.paths.graph import Flags, Numbers
 from foodkg_store.numeric.paths.relation_paths import MOST_HOPS, NO_STEP
+from foodkg_store.numeric.softmax import Floats, softmax
 
-# A trait is a relation in a role: anywhere, last, or at one place of a path of one length. The length is a trait too.
+# A trait is a relation in a role: anywhere, last, first, or at one place of a path of one length. So is the length.
 ANYWHERE, LAST, FIRST, LENGTH = range(4)
 ROLES = LENGTH + MOST_HOPS + MOST_HOPS**2
 NEAR_WORDS = 4
-MAX_STARTS = 4
-# In logits, before any example. For the start: each word of its name, and a name written just as in the graph.
-NAME_WORD, AS_WRITTEN, START_MARGIN = 4.0, 4.0, 5.0
+MAX_TOPICS = 4
+# In logits, before any example. For the topic: each word of its name, and a name written just as in the graph.
+NAME_WORD, AS_WRITTEN, TOPIC_MARGIN = 4.0, 4.0, 5.0
 # For the path: each word that names one of its steps, each hop after the first, and a last step that this thing lacks.
 COVERED, HOP, ABSENT = 4.0, -2.6, -1.5
 # The examples must have held this share of the question's pairs of words.
 LEAST_KNOWN = 0.7
 
 
-class Start(NamedTuple):
+class Topic(NamedTuple):
     """One named thing, and the paths from it."""
 
-    node: int
-    name: str
+    mention: Mention
     # The question, with "#" for the name.
     words: list[Word]
     paths: Numbers
     exists: Flags
-    priors: NDArray[np.float64]
+    priors: Floats
 
     def features(self) -> list[str]:
         stems = [word.stem for word in self.words]
@@ -56,31 +54,27 @@ class Taught(NamedTuple):
     is_familiar: bool
 
 
-def starts_of(index: Index, names: Names, lexicon: Lexicon, question: str, words: list[Word]) -> list[Start]:
+def topics_of(lexicon: Lexicon, question: str) -> list[Topic]:
     def score(one: Mention) -> float:
         own = sum(NAME_WORD if word.text not in GRAMMAR else 1 for word in words[one.start : one.end])
         return own + AS_WRITTEN * (one.name in question) * (1 if one.name != one.name.lower() else 0.5)
 
-    mentions = sorted(names.mentions(words), key=score, reverse=True)
-    starts = []
-    for one in list({(one.node, one.start): one for one in reversed(mentions)}.values())[::-1][:MAX_STARTS]:
-        paths, exists = index.paths_from(one.node)
-        if score(one) <= score(mentions[0]) - START_MARGIN or not len(paths):
-            continue
+    words, topics, best = words_of(question), list[Topic](), dict[tuple[int, int], Mention]()
+    mentions = sorted(lexicon.names.mentions(words), key=score, reverse=True)
+    for one in mentions:
+        best.setdefault((one.node, one.start), one)
+    for one in list(best.values())[:MAX_TOPICS]:
         masked = [*words[: one.start], Word("#", "#", "#"), *words[one.end :]]
-        priors = score(one) + HOP * ((paths != NO_STEP).sum(axis=1) - 1) + ABSENT * ~exists
-        for word in masked:
-            senses = lexicon.senses((word.bare,), "") if word.text not in GRAMMAR and word.text != "#" else ()
-            named = [relation >> 1 for sense in senses for relation in sense.step.relations]
-            priors += COVERED * np.isin(paths >> 1, named).any(axis=1)
-        starts.append(Start(one.node, one.name, masked, paths, exists, priors))
-    return starts
-
-
-def is_plain(words: list[Word]) -> bool:
-    """Whether a path can be what it asks for. Examples cannot teach a negation, a choice or a count."""
-    texts = [word.text for word in words]
-    return NEGATIONS.isdisjoint(texts) and not {"or", "than"} & set(texts)
+        # No path says a negation, a choice or a comparison.
+        is_plain = (NEGATIONS | {"or", "than"}).isdisjoint(word.text for word in masked)
+        paths, exists = lexicon.index.paths_from(one.node)
+        if is_plain and score(one) > score(mentions[0]) - TOPIC_MARGIN and len(paths):
+            priors = score(one) + HOP * ((paths != NO_STEP).sum(axis=1) - 1) + ABSENT * ~exists
+            for word in (word for word in masked if word.text not in GRAMMAR | {"#"}):
+                named = Step.union(sense.step for sense in lexicon.senses((word.bare,)))
+                priors += COVERED * np.isin(paths, named.relations + named.back.relations).any(axis=1)
+            topics.append(Topic(one, masked, paths, exists, priors))
+    return topics
 
 
 def traits_of(paths: Numbers, relation_count: int) -> Numbers:
@@ -92,58 +86,45 @@ def traits_of(paths: Numbers, relation_count: int) -> Numbers:
     return np.asarray(np.c_[steps, last, FIRST * relation_count + paths[:, 0], (LENGTH + hops - 1) * relation_count])
 
 
-def trait_name(trait: int, predicates: Sequence[str]) -> tuple[int, str]:
-    role, relation = divmod(trait, 2 * len(predicates))
-    return role, "" if LENGTH <= role < LENGTH + MOST_HOPS else "><"[relation & 1] + predicates[relation >> 1]
+def trait_names(predicates: Sequence[str]) -> list[tuple[int, str]]:
+    """As a model holds them, so that they outlive the predicates' numbers."""
+    steps, lengths = [way + name for name in predicates for way in "><"], range(LENGTH, LENGTH + MOST_HOPS)
+    return [(role, "" if role in lengths else step) for role in range(ROLES) for step in steps]
 
 
-class Learned:
-    """The lessons, in the numbers that the predicates have now."""
+class PathRanker:
+    def __init__(self, model: PathWeights, lexicon: Lexicon) -> None:
+        self._model, self._lexicon, self._relation_count = model, lexicon, lexicon.index.graph.relation_count
+        # For each trait, its column of the weights; -1 if it has none, and for the padding.
+        self._columns = np.array([*(model.traits.get(name, -1) for name in trait_names(lexicon.index.predicates)), -1])
 
-    def __init__(self, lessons: Lessons, index: Index, names: Names, lexicon: Lexicon) -> None:
-        self._lessons, self._index, self._names, self._lexicon = lessons, index, names, lexicon
-        self._relation_count = 2 * len(index.predicates)
-        steps = {way + name: 2 * at + (way == "<") for at, name in enumerate(index.predicates) for way in "><"} | {
-            "": 0
-        }
-        self._columns = np.full(ROLES * self._relation_count + 1, -1)
-        for column, (role, step) in enumerate(lessons.traits):
-            if step in steps and index.predicates:
-                self._columns[role * self._relation_count + steps[step]] = column
-
-    def reading(self, question: str, words: list[Word]) -> Taught | None:
+    def best(self, question: str) -> Taught | None:
         """None unless the examples held every content word around the name, and each step of the best path."""
-        starts = [
-            one for one in starts_of(self._index, self._names, self._lexicon, question, words) if self._knows(one)
-        ]
-        if not starts:
+        topics = [one for one in topics_of(self._lexicon, question) if self._knows(one.words)]
+        if not topics:
             return None
-        scores = [self._scores(one) for one in starts]
-        start, own = max(zip(starts, scores, strict=True), key=lambda pair: pair[1].max())
-        path = start.paths[own.argmax()]
+        scores = [self._scores(one) for one in topics]
+        topic, own = max(zip(topics, scores, strict=True), key=lambda pair: pair[1].max())
+        path = topic.paths[own.argmax()]
         traits = traits_of(path[None], self._relation_count)[0]
         if (self._columns[traits[traits >= 0]] < 0).any():
             return None
-        form: Form = (first := Things(start.name, frozenset([start.node])))
+        form: Form = (start := Things(topic.mention.name, frozenset([topic.mention.node])))
         for hop, relation in enumerate(path[path != NO_STEP].tolist()):
             form = Join(Step((relation,)), form)
-            form = form if self._index.is_empty(both(form, first)) or not hop else both(form, Not(first))
-        is_familiar = all(name in self._lessons.features for name in start.features() if "@" not in name)
-        return Taught(Query("list", form), 1 / float(np.exp(np.hstack(scores) - own.max()).sum()), is_familiar)
+            form = form & Not(start) if hop and not self._lexicon.index.is_empty(form & start) else form
+        is_familiar = all(name in self._model.features for name in topic.features() if "@" not in name)
+        return Taught(Query("list", form), float(softmax(np.hstack(scores)).max()), is_familiar)
 
-    def _knows(self, start: Start) -> bool:
-        known, words = self._lessons.features, start.words
-        is_idle = [word.text in FILLERS - {"when", "where", "how"} for word in words]
-        if not is_plain(words) or not all(
-            idle or word.stem in known for idle, word in zip(is_idle, words, strict=True)
-        ):
-            return False
+    def _knows(self, words: list[Word]) -> bool:
+        known, idle = self._model.features, FILLERS - {"when", "where", "how"}
         pairs = [" ".join(pair) in known for pair in pairwise(["^", *(word.stem for word in words), "$"])]
-        return sum(pairs) >= LEAST_KNOWN * len(pairs) and (pairs[0] or words[0].text not in AUXILIARIES)
+        has_wording = sum(pairs) >= LEAST_KNOWN * len(pairs) and (pairs[0] or words[0].text not in AUXILIARIES)
+        return has_wording and all(word.text in idle or word.stem in known for word in words)
 
-    def _scores(self, start: Start) -> NDArray[np.float64]:
-        rows = [row for name in start.features() if (row := self._lessons.features.get(name)) is not None]
-        weights = np.append(self._lessons.weights[rows].sum(axis=0, dtype=np.float64), 0)
+    def _scores(self, topic: Topic) -> Floats:
+        rows = [self._model.features[name] for name in topic.features() if name in self._model.features]
+        weights = np.append(self._model.weights[rows].sum(axis=0, dtype=np.float64), 0)
         return np.asarray(
-            start.priors + weights[self._columns[traits_of(start.paths, self._relation_count)]].sum(axis=1)
+            topic.priors + weights[self._columns[traits_of(topic.paths, self._relation_count)]].sum(axis=1)
         )

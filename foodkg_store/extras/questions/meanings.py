@@ -28,7 +28,7 @@ class Meanings:
 
     def nearest(self, text: str, others: Sequence[str], least: float) -> str | None:
         ranked = sorted(zip(self.cosines(text, others).tolist(), others, strict=True))
-        (second, _), (best, found) = [(0.0, ""), (0.0, ""), *ranked][-2:]
+        *_, (second, _), (best, found) = (0.0, ""), (0.0, ""), *ranked
         return found if best >= least and best - second >= MARGIN else None
 
     def nearest_name(self, text: str, names: Collection[str]) -> str | None:

@@ -4,12 +4,12 @@ from foodkg_store.core.context import ModelKind
 from foodkg_store.core.model_files import SavedModel
 
 
-class Lessons:
+class PathWeights:
     def __init__(self, saved: SavedModel) -> None:
         self.features: dict[str, int] = {name: row for row, name in enumerate(saved.json("features"))}
         # Pairs of a role in a path and a step, which is a predicate's IRI after ">" or "<".
-        self.traits: list[tuple[int, str]] = saved.json("traits")
+        self.traits = {(role, step): column for column, (role, step) in enumerate(saved.json("traits"))}
         self.weights = saved.array("weights")
 
 
-QUESTIONS = ModelKind("questions", "foodkg train questions --examples FILE", Lessons)
+QUESTIONS = ModelKind("questions", "foodkg train questions --examples FILE", PathWeights)

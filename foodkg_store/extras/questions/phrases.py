@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from foodkg_store.extras.questions.forms import Step
 from foodkg_store.extras.questions.thesaurus import ENTRIES, Entry
 from foodkg_store.extras.questions.words import GRAMMAR, PREPOSITIONS, Word, words_of
 
@@ -12,7 +13,9 @@ REVERSING = {"not", "no", "non", "formerly", "former", "old", "may", "free"}
 
 
 class Phrase(NamedTuple):
-    predicate: int
+    # From the subject, and what the objects are.
+    step: Step
+    kind: str
     words: list[Word]
     head: Word
     # Its last word, if that is a preposition other than "by".
@@ -23,16 +26,16 @@ class Phrase(NamedTuple):
     # In brackets: these need not be said.
     units: list[Word]
 
-    @property
-    def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+    def step_from(self, end: int) -> Step:
+        """End 0 is what the head is said of, and end 1 the other."""
+        return self.step if self.is_of_subject == (end == 0) else self.step.back
 
-    def entries(self, is_dated: bool) -> Iterator[tuple[Entry, bool]]:
+    def entries(self) -> Iterator[tuple[Entry, bool]]:
         """The entries of the thesaurus that it is, and whether each leaves out some of its words.
 
         Any word in the name of a date or a place may say what happened, as in "start date".
         """
-        own = {word.root for word in self.words}
+        own, is_dated = {word.root for word in self.words}, self.kind == "date"
         heads = self.words if is_dated or self.head.stem == "place" else [self.head]
         for head in heads if REVERSING.isdisjoint(word.text for word in self.words) else ():
             for entry in ENTRIES.get(head.root, ()):
@@ -45,8 +48,8 @@ class Phrase(NamedTuple):
                     yield entry._replace(end=1 - entry.end), roots != own
 
 
-def phrase_of(predicate: int, text: str, has_values: bool) -> Phrase | None:
-    name, _, units = text.partition("(")
+def phrase_of(text: str, step: Step, kind: str) -> Phrase | None:
+    (name, _, units), has_values = text.partition("("), kind != "thing"
     if not (words := words_of(name)):
         return None
     texts, content = [word.text for word in words], [word for word in words if word.text not in GRAMMAR] or words[-1:]
@@ -65,10 +68,8 @@ def phrase_of(predicate: int, text: str, has_values: bool) -> Phrase | None:
         is_listed_noun = any(one.is_noun and one.has_form(first) for one in ENTRIES.get(first.root, ()))
         is_noun = is_listed_noun or not ((first.is_plural or first.is_participle) and (is_verb or not has_values))
     is_of_subject = ending != "by" and texts[0] != "has" and (bool(ending) or not is_noun)
-    particle = "" if ending == "by" else plain_particle(ending)
-    return Phrase(
-        predicate, content, content[-1] if is_noun else first, particle, is_noun, is_of_subject, words_of(units)
-    )
+    head, particle = content[-1] if is_noun else first, "" if ending == "by" else plain_particle(ending)
+    return Phrase(step, kind, content, head, particle, is_noun, is_of_subject, words_of(units))
 
 
 def plain_particle(text: str) -> str:

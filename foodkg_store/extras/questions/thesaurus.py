@@ -2,7 +2,6 @@
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -28,31 +27,22 @@ class Entry(NamedTuple):
         return word.stem == self.words[0].stem or not (self.is_noun or word.is_derived)
 
 
-class Scale(NamedTuple):
-    is_high: bool
-    nouns: list[Word]
-
-
 _DATA = tomllib.loads((files(__package__) / "data" / "thesaurus.toml").read_text("utf-8"))
-
-
-def _entries() -> Iterator[Entry]:
-    for relation, ends in _DATA["relations"].items():
-        for end, text in enumerate(ends):
-            for is_noun, listed in enumerate(text.split(";")):
-                for entry in filter(str.strip, listed.split(",")):
-                    yield Entry(relation, end, words_of(entry), bool(is_noun), "~" in entry, "*" in entry)
-
 
 # By the root of the first word.
 ENTRIES: dict[str, list[Entry]] = defaultdict(list)
-for _entry in _entries():
-    ENTRIES[_entry.words[0].root].append(_entry)
+for _relation, _ends in _DATA["relations"].items():
+    for _end, _text in enumerate(_ends):
+        for _is_noun, _listed in zip((False, True), _text.split(";"), strict=True):
+            for _one in filter(str.strip, _listed.split(",")):
+                _entry = Entry(_relation, _end, words_of(_one), _is_noun, "~" in _one, "*" in _one)
+                ENTRIES[_entry.words[0].root].append(_entry)
 
-SCALES: dict[str, list[Scale]] = defaultdict(list)
+# For an adjective: whether it means much of a scale, and the nouns of that scale.
+SCALES: dict[str, list[tuple[bool, list[Word]]]] = defaultdict(list)
 for _low, _high, _nouns in _DATA["scales"].values():
     for _adjective in f"{_low} {_high}".split():
-        SCALES[_adjective].append(Scale(_adjective in _high.split(), words_of(_nouns)))
+        SCALES[_adjective].append((_adjective in _high.split(), words_of(_nouns)))
 
 LIKE_CLASSES = {
     word.stem: [one.stem for one in group] for group in map(words_of, _DATA["classes"]["alike"]) for word in group

@@ -1,6 +1,7 @@
 """A question as words, and the closed classes of English."""
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -115,3 +116,18 @@ def _words_in(chunk: str) -> tuple[Word, ...]:
 def words_of(text: str) -> list[Word]:
     spelled_out = _SYMBOL.sub(lambda symbol: f" {_SYMBOLS[symbol[0]]} ", text)
     return [word for chunk in spelled_out.split() for word in _words_in(chunk)]
+
+
+def text_of(words: Sequence[Word]) -> str:
+    return " ".join(word.text for word in words)
+
+
+def key_of(words: Sequence[Word]) -> str:
+    return " ".join(word.stem for word in words)
+
+
+def runs(words: Sequence[Word], longest: int) -> Iterator[tuple[int, int, str]]:
+    """The start, end and text of each n-gram."""
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + longest, len(words)) + 1):
+            yield start, end, text_of(words[start:end])

@@ -1,14 +1,12 @@
-"""The parts that a question is made of while it is being read, and what each assumption costs."""
+"""The grammar's categories, and the costs of its assumptions. A cost times a condition is paid where that holds."""
 
-from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from foodkg_store.extras.questions.forms import Form, Measure, Step
 from foodkg_store.extras.questions.names import Named
-from foodkg_store.extras.questions.words import DETERMINERS, Word
 
-# The costs are set by hand. Each part costs, so that a long name wins over its words.
-PART = 1.5
+# The costs are set by hand. Each leaf costs, so that a long name wins over its words.
+LEAF = 1.5
 # That the graph has no such fact. It is less than a synonym, so that a missing fact is not replaced by a like one. A
 # thesaurus lacks most facts, so there it is likelier that another relation is meant.
 EMPTY, EMPTY_IN_THESAURUS = 0.6, 1.3
@@ -22,13 +20,13 @@ class Noun(NamedTuple):
     form: Form
     # Set while it is a bare name.
     named: Named | None = None
-    # Whether it is a class of things, which a clause may narrow.
+    # Whether it is a sortal: a class of things, which a clause may narrow.
     is_sort: bool = False
-    # Set for a relation's noun, such as "supplier": the step from such a thing to what it is the supplier of.
+    # Set for a relational noun, such as "supplier": the step from such a thing to what it is the supplier of.
     role: Step | None = None
-    # "Eggs or milk" has two members and a joiner.
-    members: tuple["Noun", ...] = ()
-    joiner: str = ""
+    # "Eggs or milk" has two conjuncts and a conjunction.
+    conjuncts: tuple["Noun", ...] = ()
+    conjunction: str = ""
     is_negated: bool = False
     is_narrowed: bool = False
     is_plural: bool = False
@@ -36,6 +34,10 @@ class Noun(NamedTuple):
     is_shared: bool = False
     # "What price is it" is a whole question, and no part of another.
     is_whole: bool = False
+
+    @property
+    def is_named_class(self) -> bool:
+        return self.is_sort and self.named is not None
 
 
 class Clause(NamedTuple):
@@ -91,38 +93,17 @@ class Negation(NamedTuple):
     word: str
 
 
-Part: TypeAlias = Noun | Clause | Relation | Degree | Negation
+Constituent: TypeAlias = Noun | Clause | Relation | Degree | Negation
 
 
 class Span(NamedTuple):
+    """An entry of the chart."""
+
     start: int
     end: int
-    part: Part
+    part: Constituent
     cost: float
 
-
-class Question:
-    """The words of a question, for looking around a position."""
-
-    def __init__(self, text: str, words: list[Word]) -> None:
-        self.written, self.words, self.texts = text, words, [word.text for word in words]
-        self._do_capitals_tell = not text.isupper() and not text.istitle()
-
-    def text(self, at: int) -> str:
-        return self.texts[at] if 0 <= at < len(self.texts) else ""
-
-    def before(self, start: int) -> str:
-        """The last word that is no determiner."""
-        return next((text for text in reversed(self.texts[:start]) if text not in DETERMINERS), "")
-
-    def runs(self, longest: int) -> Iterator[tuple[int, int, str]]:
-        for start in range(len(self.texts)):
-            for end in range(start + 1, min(start + longest, len(self.texts)) + 1):
-                yield start, end, " ".join(self.texts[start:end])
-
-    def is_proper(self, at: int) -> bool:
-        return (
-            self._do_capitals_tell
-            and self.words[at].is_capitalised
-            and not self.written.lower().startswith(self.texts[at])
-        )
+    @property
+    def positions(self) -> set[int]:
+        return set(range(self.start, self.end))
