@@ -1,7 +1,7 @@
 """Reads the cells of rows: their words, and the concepts that they name or mention."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from pyoxigraph import Literal, NamedNode
 
@@ -68,22 +68,14 @@ def _match_cells(context: Context, cells: list[Term], matching: Matching) -> lis
     texts = texts_of(context, cells)
     is_concept = [isinstance(cell, NamedNode) and cell.value in space.rows and scope is None for cell in cells]
     asked = [Literal("") if given else text for text, given in zip(texts, is_concept, strict=True)]
-    matches: list[list[Match]] = [
-        [Match(str(cell)[1:-1], LINKED, 1.0, "given by its IRI")] if given else []
-        for cell, given in zip(cells, is_concept, strict=True)
-    ]
-    if matching.match != "mentions":
-        for own, links in zip(matches, link(context, asked, scope, LINKS_PER_CELL), strict=True):
-            own += (
-                Match(one.concept.value, LINKED, one.score, one.evidence) for one in links if one.score >= UNSURE_FLOOR
-            )
-    if matching.match != "link":
-        for own, found in zip(matches, mentions(context, asked, scope), strict=True):
-            own += (
-                Match(one.concept.value, MENTIONED, one.score, f'mentioned as "{one.text}"') for one in distinct(found)
-            )
+    nothing: list[list[Any]] = [[] for _ in cells]
+    linked = nothing if matching.match == "mentions" else link(context, asked, scope, LINKS_PER_CELL)
+    mentioned = nothing if matching.match == "link" else mentions(context, asked, scope)
     matched = []
-    for text, own in zip(texts, matches, strict=True):
+    for cell, text, is_given, links, found in zip(cells, texts, is_concept, linked, mentioned, strict=True):
+        own = [Match(str(cell)[1:-1], LINKED, 1.0, "given by its IRI")] if is_given else []
+        own += [Match(one.concept.value, LINKED, one.score, one.evidence) for one in links if one.score >= UNSURE_FLOOR]
+        own += [Match(one.concept.value, MENTIONED, one.score, f'mentioned as "{one.text}"') for one in distinct(found)]
         words = reader(context).words(text.value)
         stems = [word.stem for word in words if word.role != Role.QUANTITY]
         matched.append(MatchedRow(" ".join(word.text for word in words), stems, own))

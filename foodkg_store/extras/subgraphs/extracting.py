@@ -1,6 +1,7 @@
 """The triples of a domain: all that is said of its members, less their links to what was left out."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from pyoxigraph import BlankNode, NamedNode, Quad, Triple
 
@@ -11,6 +12,7 @@ from foodkg_store.engine.results import Body, Formats, serialize
 from foodkg_store.extras.subgraphs.options import Subgraph, SubgraphOptions
 from foodkg_store.extras.subgraphs.selecting import select
 from foodkg_store.files.credits import credits
+from foodkg_store.vocabulary.live import reachable
 
 TYPE = iri("rdf:type")
 # A node that has one of these holds a label or a note of the resource that points to it.
@@ -61,7 +63,7 @@ def extract(context: Context, options: SubgraphOptions) -> tuple[Subgraph, list[
 class _Describer:
     def __init__(self, context: Context, ranks: dict[str, int], candidates: set[str]) -> None:
         self._context, self._ranks, self._candidates = context, ranks, candidates
-        self._declared: dict[NamedNode, list[Triple]] = {}
+        self._declaration = cache(self._declared)
 
     def about(self, member: NamedNode, rank: int) -> Iterator[tuple[Triple, int]]:
         for triple in self._stated(member):
@@ -74,29 +76,24 @@ class _Describer:
                 for one in whole:
                     yield from ((said, last) for said in (one, *self._declaration(one.predicate)))
 
-    def _stated(self, subject: Resource) -> list[Triple]:
+    def _stated(self, subject: Term) -> list[Triple]:
+        assert isinstance(subject, Resource)
         return [quad.triple for quad in self._context.user_quads(subject, None, None)]
 
-    def _owned(self, start: Term) -> Iterator[Triple]:
+    def _owned(self, start: Term) -> list[Triple]:
         """What is said of a blank node or a text's holder, and of the blank nodes that it leads to."""
-        is_named_holder = isinstance(start, NamedNode) and self._holds_text(start)
-        waiting = [start] if isinstance(start, Resource) and (is_named_holder or isinstance(start, BlankNode)) else []
-        seen = set(waiting)
-        while waiting:
-            for triple in self._stated(waiting.pop()):
-                yield triple
-                if isinstance(triple.object, BlankNode) and triple.object not in seen:
-                    seen.add(triple.object)
-                    waiting.append(triple.object)
+
+        def blank_objects(node: Term) -> list[Term]:
+            return [one.object for one in self._stated(node) if isinstance(one.object, BlankNode)]
+
+        if not isinstance(start, BlankNode) and not (isinstance(start, NamedNode) and self._holds_text(start)):
+            return []
+        return [triple for node in reachable([start], blank_objects) for triple in self._stated(node)]
 
     def _holds_text(self, node: NamedNode) -> bool:
         is_free = node.value not in self._candidates
         return is_free and any(next(self._context.quads(node, name, None), None) for name in TEXT_HOLDERS)
 
-    def _declaration(self, predicate: NamedNode) -> list[Triple]:
+    def _declared(self, predicate: NamedNode) -> list[Triple]:
         """A predicate's labels, inverse and so on."""
-        if predicate not in self._declared:
-            self._declared[predicate] = [
-                one for one in self._stated(predicate) if not isinstance(one.object, BlankNode)
-            ]
-        return self._declared[predicate]
+        return [one for one in self._stated(predicate) if not isinstance(one.object, BlankNode)]

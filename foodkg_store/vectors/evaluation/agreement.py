@@ -9,11 +9,10 @@ from pyoxigraph import Literal
 
 from foodkg_store.core.context import Context
 from foodkg_store.numeric.joining import is_placed
-from foodkg_store.vectors.evaluation.contenders import Contender
+from foodkg_store.vectors.evaluation.contenders import Contender, Terms
 from foodkg_store.vectors.evaluation.correlation import Floats, spearman
 from foodkg_store.vectors.evaluation.options import EvaluationOptions
 from foodkg_store.vectors.evaluation.ratings import Ratings
-from foodkg_store.vectors.evaluation.terms import Terms
 
 MIN_PAIRS = 3
 # The report plots at most so many pairs.
@@ -27,14 +26,11 @@ def agreement(
     things = {thing: at for at, thing in enumerate(dict.fromkeys(end for pair in ratings.pairs for end in pair[:2]))}
     terms = Terms.of(context, list(things), contenders)
     ends = np.array([(things[pair.first], things[pair.second]) for pair in ratings.pairs])
-    concepts = np.array([concept or "" for concept in terms.concepts], object)[ends]
-    are_concepts = (concepts != "").all(axis=1)
-    texts = np.array([str(text or thing).lower() for text, thing in zip(terms.texts, things, strict=True)], object)[
-        ends
-    ]
+    are_concepts = np.array([concept is not None for concept in terms.concepts])[ends].all(axis=1)
+    named = zip(terms.concepts, terms.texts, things, strict=True)
+    firsts, seconds = np.array([iri or str(text or thing).lower() for iri, text, thing in named], object)[ends].T
     # Every model gives such a pair the cosine 1.
-    is_one_thing = np.where(are_concepts, concepts[:, 0] == concepts[:, 1], texts[:, 0] == texts[:, 1])
-
+    is_one_thing = firsts == seconds
     cosines = np.array([_cosines(terms, contender, ends) for contender in contenders])
     values = np.array([pair.rating for pair in ratings.pairs])
     relations = np.array([pair.relation for pair in ratings.pairs], object)
@@ -90,11 +86,11 @@ def _sample(
             return None
         return spearman(cosines[:, pairs], ratings[pairs], options.resamples, np.random.default_rng(seed))
 
-    measures, groups = [], []
-    if (pooled := rhos(np.ones(len(ratings), bool), MIN_PAIRS, 0)) is not None:
-        measures.append(
-            {"min_pairs": None, "relations": None, "pairs": len(ratings), "models": _summary(names, pooled)}
-        )
+    def measure(least: int | None, relations: int | None, pairs: int, found: Floats) -> dict[str, Any]:
+        return {"min_pairs": least, "relations": relations, "pairs": pairs, "models": _summary(names, found)}
+
+    pooled, groups = rhos(np.ones(len(ratings), bool), MIN_PAIRS, 0), []
+    measures = [] if pooled is None else [measure(None, None, len(ratings), pooled)]
     for seed, relation in enumerate(sorted(set(relations) - {""}), 1):
         pairs = relations == relation
         if (found := rhos(pairs, min(options.min_pairs, default=MIN_PAIRS), seed)) is not None:
@@ -104,9 +100,7 @@ def _sample(
             sizes, stacked = zip(*kept, strict=True)
             # A resample that draws equal ratings for a relation leaves that relation out.
             mean = np.ma.masked_invalid(stacked).mean(axis=0).filled(np.nan)
-            measures.append(
-                {"min_pairs": least, "relations": len(kept), "pairs": sum(sizes), "models": _summary(names, mean)}
-            )
+            measures.append(measure(least, len(kept), sum(sizes), mean))
     return {
         "pairs": len(ratings),
         "unplaced": dict(zip(names, unplaced.sum(axis=1).tolist(), strict=True)),

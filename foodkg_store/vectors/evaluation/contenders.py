@@ -3,25 +3,26 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from pyoxigraph import Literal
+from pyoxigraph import Literal, NamedNode
 
 from foodkg_store.core.context import Context, Models
 from foodkg_store.core.errors import Damaged
 from foodkg_store.core.model_files import SavedModel
 from foodkg_store.core.progress import report
 from foodkg_store.numeric.exact import Matrix
+from foodkg_store.vectors.evaluation.ratings import Thing
 from foodkg_store.vectors.model import VECTORS, Space
 from foodkg_store.vectors.settings import VectorSettings
 from foodkg_store.vectors.training import train_vectors
+from foodkg_store.vocabulary.display import name_of
 
 
-@dataclass(frozen=True)
-class Contender:
+class Contender(NamedTuple):
     name: str
     saved: SavedModel
     space: Space
@@ -69,3 +70,38 @@ def _is_trained_as(saved: SavedModel, settings: VectorSettings) -> bool:
     automatic = saved.settings.get("automatic", ())
     wanted = json.loads(json.dumps(asdict(settings)))
     return all(not value if key in automatic else saved.settings.get(key) == value for key, value in wanted.items())
+
+
+class Terms(NamedTuple):
+    """What a user's terms name. It is settled once, so that every model is asked about the same concepts."""
+
+    # For each term: the IRI of its concept, or else a text to place it by, or neither.
+    concepts: list[str | None]
+    texts: list[Literal | None]
+
+    @classmethod
+    def of(cls, context: Context, things: Sequence[Thing], contenders: Sequence[Contender]) -> "Terms":
+        space = contenders[0].space
+
+        def is_shared(iri: str) -> bool:
+            # The model in use may be older than the vocabulary.
+            return all(iri in contender.space.rows for contender in contenders)
+
+        own = [thing.value if isinstance(thing, NamedNode) and is_shared(thing.value) else None for thing in things]
+        texts = [None if iri else name_of(context, one, space.languages) for iri, one in zip(own, things, strict=True)]
+        named = space.named([text or Literal("") for text in texts])
+        concepts = [
+            iri or next(filter(is_shared, (space.iris[row] for row in rows if text)), None)
+            for iri, text, rows in zip(own, texts, named, strict=True)
+        ]
+        return cls(concepts, [None if concept else text for concept, text in zip(concepts, texts, strict=True)])
+
+    def vectors(self, contender: Contender) -> Matrix:
+        """Zeros for what the model cannot place."""
+        space = contender.space
+        vectors = np.zeros((len(self.concepts), space.vectors.shape[1]), np.float32)
+        concepts = {at: space.rows[iri] for at, iri in enumerate(self.concepts) if iri}
+        vectors[list(concepts)] = space.vectors[list(concepts.values())]
+        if texts := {at: text for at, text in enumerate(self.texts) if text}:
+            vectors[list(texts)] = contender.place(list(texts.values()))
+        return vectors

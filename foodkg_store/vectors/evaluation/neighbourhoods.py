@@ -13,10 +13,9 @@ from foodkg_store.core.context import Context
 from foodkg_store.core.progress import report
 from foodkg_store.numeric.exact import Matrix, top_k
 from foodkg_store.numeric.tsne import tsne
-from foodkg_store.vectors.evaluation.contenders import Contender
+from foodkg_store.vectors.evaluation.contenders import Contender, Terms
 from foodkg_store.vectors.evaluation.options import EvaluationOptions
 from foodkg_store.vectors.evaluation.ratings import as_thing
-from foodkg_store.vectors.evaluation.terms import Terms
 from foodkg_store.vectors.model import Space
 from foodkg_store.vocabulary.labels import is_in
 
@@ -60,16 +59,12 @@ def _label(space: Space, iri: str) -> str:
 
 
 def _nearest(contender: Contender, terms: Terms, count: int) -> list[list[dict[str, Any]]]:
-    space, vectors = contender.space, terms.vectors(contender)
-    answers = []
-    for vector, own, rows, cosines in zip(
-        vectors, terms.concepts, *top_k(vectors, space.vectors, count + 1), strict=True
-    ):
-        found = [(space.iris[row], cosine) for row, cosine in zip(rows, cosines.tolist(), strict=True)]
+    space, vectors, answers = contender.space, terms.vectors(contender), []
+    nearest = top_k(vectors, space.vectors, count + 1)
+    for vector, own, rows, cosines in zip(vectors, terms.concepts, *nearest, strict=True):
+        found = [(space.iris[row], round(cosine, 4)) for row, cosine in zip(rows, cosines.tolist(), strict=True)]
         kept = [(iri, cosine) for iri, cosine in found if iri != own and vector.any()][:count]
-        answers.append(
-            [{"concept": iri, "label": _label(space, iri), "cosine": round(cosine, 4)} for iri, cosine in kept]
-        )
+        answers.append([{"concept": iri, "label": _label(space, iri), "cosine": cosine} for iri, cosine in kept])
     return answers
 
 
@@ -82,23 +77,13 @@ def _map(contenders: Sequence[Contender], roots: dict[str, str]) -> dict[str, An
     models = {}
     for contender in contenders:
         vectors = contender.space.vectors[[contender.space.rows[iri] for iri, _ in shown]]
-        models[contender.name] = {
-            "cohesion": _cohesion(vectors, groups),
-            "points": tsne(vectors).astype(np.float64).round(2).tolist(),
-        }
-    return {
-        "groups": list(roots.values()),
-        "concepts": [
-            {
-                "concept": iri,
-                "label": _label(space, iri),
-                "group": group if group >= 0 else None,
-                "is_term": iri in roots,
-            }
-            for iri, group in shown
-        ],
-        "models": models,
-    }
+        points = tsne(vectors).astype(np.float64).round(2).tolist()
+        models[contender.name] = {"cohesion": _cohesion(vectors, groups), "points": points}
+    concepts = [
+        {"concept": iri, "label": _label(space, iri), "group": None if group < 0 else group, "is_term": iri in roots}
+        for iri, group in shown
+    ]
+    return {"groups": list(roots.values()), "concepts": concepts, "models": models}
 
 
 def _members(space: Space, roots: list[int]) -> dict[int, int]:

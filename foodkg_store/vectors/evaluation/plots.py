@@ -26,11 +26,8 @@ def _scale(values: Sequence[float], start: float, end: float) -> Callable[[float
 
 def intervals(measure: dict[str, Any], beside: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """On the axis that it shares with the measures beside it, which always holds 0."""
-    bounds = [
-        0,
-        0.1,
-        *(v for one in beside for score in one["models"].values() for v in (*score["interval"], score["rho"])),
-    ]
+    scores = [score for one in beside for score in one["models"].values()]
+    bounds = [0, 0.1, *(value for score in scores for value in (*score["interval"], score["rho"]))]
     at = _scale(bounds, NAMES_WIDTH + 8, NAMES_WIDTH + AXIS_WIDTH)
     step = 1 if max(bounds) - min(bounds) < 0.6 else 2
     ticks = [tenth / 10 for tenth in range(-10, 11, step) if min(bounds) <= tenth / 10 <= max(bounds)]
@@ -43,11 +40,8 @@ def intervals(measure: dict[str, Any], beside: Sequence[dict[str, Any]]) -> dict
 
 
 def scatter(plot: dict[str, Any], model: str) -> dict[str, Any]:
-    placed = [
-        (*pair, cosine)
-        for pair, cosine in zip(plot["pairs"], plot["cosines"][model], strict=True)
-        if cosine is not None
-    ]
+    pairs = zip(plot["pairs"], plot["cosines"][model], strict=True)
+    placed = [(*pair, cosine) for pair, cosine in pairs if cosine is not None]
     if not placed:
         return {"dots": []}
     _, _, ratings, cosines = zip(*placed, strict=True)
@@ -63,14 +57,9 @@ def mapped(chart: dict[str, Any], model: str) -> list[Dot]:
     """The grey dots first and the terms last, which is the order of drawing."""
     points = chart["models"][model]["points"]
     across, up = (_scale(axis, MARGIN, SIZE - MARGIN) for axis in zip(*points, strict=True))
-    dots = [
-        Dot(
-            across(x),
-            up(y),
-            GREY if concept["group"] is None else COLOURS[concept["group"]],
-            concept["label"],
-            chart["groups"][concept["group"]] if concept["is_term"] else "",
-        )
-        for concept, (x, y) in zip(chart["concepts"], points, strict=True)
-    ]
+    dots = []
+    for concept, (x, y) in zip(chart["concepts"], points, strict=True):
+        colour = GREY if concept["group"] is None else COLOURS[concept["group"]]
+        caption = chart["groups"][concept["group"]] if concept["is_term"] else ""
+        dots.append(Dot(across(x), up(y), colour, concept["label"], caption))
     return sorted(dots, key=lambda dot: (dot.colour != GREY, bool(dot.caption)))

@@ -67,7 +67,7 @@ def read_ratings(path: Path, columns: RatingColumns, options: TableOptions) -> R
     if len(table.headers) == 1 and options.separator is None:
         table = _read(file, replace(options, separator=" "))
     try:
-        return _rated(path.name, table, *_roles(table, columns))
+        return Ratings(path.name, len(table.lines), _rated(table, *_roles(table, columns)))
     except BadInput as error:
         # The remedy for a table to load offers --text, which would leave no rating.
         remedy = "Give --decimal . or --decimal , to name the decimal sign." if error.option == "decimal" else None
@@ -141,7 +141,7 @@ def _ask(table: _Table, what: str, option: str) -> BadInput:
     return BadInput(f"It is not clear which column {what}. The columns are {shown}. Name it with {option}")
 
 
-def _rated(name: str, table: _Table, pair: list[int], rating: int, relation: int | None) -> Ratings:
+def _rated(table: _Table, pair: list[int], rating: int, relation: int | None) -> list[Pair]:
     kind = table.typer.kind(table.typer.profiles[rating], table.headers[rating])
     if kind.datatype not in ("integer", "decimal"):
         raise BadInput(f"Column {table.headers[rating]!r} does not hold numbers")
@@ -166,4 +166,4 @@ def _rated(name: str, table: _Table, pair: list[int], rating: int, relation: int
     if incomplete:
         place = f"{table.typer.unit} {incomplete[0]}"
         report(f"{table.name}: left out {len(incomplete):,} row(s) that lack a term or the rating, first {place}.")
-    return Ratings(name, len(values), [one._replace(rating=fmean(given)) for one, given in found.values()])
+    return [one._replace(rating=fmean(given)) for one, given in found.values()]

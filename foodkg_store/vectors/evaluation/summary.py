@@ -37,7 +37,7 @@ def about(ratings: dict[str, Any]) -> str:
 def measure_name(measure: dict[str, Any]) -> str:
     if measure["min_pairs"] is None:
         return f"All {measure['pairs']:,} pairs"
-    relations = f"{measure['relations']} relation{'s' * (measure['relations'] != 1)}"
+    relations = "1 relation" if measure["relations"] == 1 else f"{measure['relations']} relations"
     return f"Mean of {relations} with {measure['min_pairs']}+ ({measure['pairs']:,} pairs)"
 
 
@@ -52,12 +52,11 @@ def correlations(ratings: dict[str, Any], kind: str) -> Table:
     title = f"{ratings['file']}: {sample['pairs']:,} {SAMPLES[kind]}"
     if not sample["measures"]:
         return Table(f"{title}. A correlation needs three or more, with different ratings.", [], [])
-    header = ["Model", *map(measure_name, sample["measures"]), *["Pairs not placed"] * (kind == "all")]
-    rows = [
-        [name, *(_cell(measure["models"][name]) for measure in sample["measures"]), f"{unplaced:,}"][: len(header)]
-        for name, unplaced in sample["unplaced"].items()
-    ]
-    return Table(title, header, rows)
+    header, rows = ["Model", *map(measure_name, sample["measures"])], []
+    for name, unplaced in sample["unplaced"].items():
+        cells = [name, *(_cell(measure["models"][name]) for measure in sample["measures"])]
+        rows.append([*cells, f"{unplaced:,}"] if kind == "all" else cells)
+    return Table(title, [*header, "Pairs not placed"] if kind == "all" else header, rows)
 
 
 def by_relation(sample: dict[str, Any]) -> Table:
@@ -76,15 +75,9 @@ def nearest(term: dict[str, Any]) -> Table:
 def models(result: dict[str, Any]) -> Table:
     mapped = result["map"]["models"] if result["map"] else {}
     shares = {name: f"{one['cohesion']:.2f}" for name, one in mapped.items() if one["cohesion"] is not None}
-    rows = [
-        [
-            one["name"],
-            one["settings"]["model"],
-            str(one["dimensions"]),
-            "yes" if one["uses_encoder"] else "no",
-            shares.get(one["name"], ""),
-        ]
-        for one in result["models"]
-    ]
+    rows = []
+    for one in result["models"]:
+        name, encoder = one["name"], "yes" if one["uses_encoder"] else "no"
+        rows.append([name, one["settings"]["model"], str(one["dimensions"]), encoder, shares.get(name, "")])
     header = ["Model", "Kind", "Dimensions", "Text encoder", "Cohesion of the terms' groups"]
     return Table(f"Models of {result['concepts']:,} concepts", header, rows)
