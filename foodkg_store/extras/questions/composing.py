@@ -118,7 +118,7 @@ class Composer:
         yield from (found := list(self.related(relation, step.back, noun)))
         # The allergens of a dish are those of its ingredients.
         for way in self._lexicon.contains if not found and step.back in self._lexicon.components else ():
-            for inner, cost in self.reached(way, noun):
+            for inner, cost in self.reached(way, noun, is_of=True):
                 if index.could_have(inner, step.back) and not index.is_empty(inner):
                     yield Join(step.back, inner), cost + UNLIKELY
 
@@ -162,7 +162,10 @@ class Composer:
 
     def may_exclude(self, noun: Form, clause: Form) -> bool:
         """A bare "not X" must leave something out, or else X is not meant as the graph means it."""
-        return not (isinstance(clause, Not) and not clause.steps and self._index.is_empty(noun & clause.part))
+        excluded = [one.part for one in clause.conjuncts if isinstance(one, Not) and not one.steps]
+        # Among other conjuncts, only a value is in doubt: the rest keep a thing out of its own answers.
+        doubtful = excluded if isinstance(clause, Not) else filter(self._index.are_values, excluded)
+        return not any(self._index.is_empty(noun & one) for one in doubtful)
 
     def emptiness(self, form: Form) -> float:
         return EMPTY_IN_THESAURUS if self._index.is_bounded(form) and self._index.are_concepts(form) else EMPTY

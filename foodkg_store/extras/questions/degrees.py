@@ -31,10 +31,12 @@ def degree_spans(lexicon: Lexicon, question: Question) -> Iterator[Span]:
             if degree.measure and degree.operator == "how":
                 if lexicon.index.leads_to(degree.measure.step) == "number":
                     yield Span(start, end, Relation(degree.measure.step.back, "noun", after="what"), cost)
+            elif degree.is_superlative and text in ("least", "most") and question.text(start - 1) == "at":
+                continue
             elif degree.is_superlative:
                 degree = degree._replace(follows_be=question.before(start) in BE | {"", "whats"})
                 yield Span(start, end, degree, cost)
-                if start and (wanted := question.words[start - 1].number).isdigit():
+                if start and (wanted := question.words[start - 1].number).isdigit() and int(wanted):
                     first = start - 2 if question.text(start - 2) == "top" else start - 1
                     yield Span(first, end, degree._replace(bounds=(wanted,)), cost)
             else:

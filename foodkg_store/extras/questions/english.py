@@ -17,8 +17,10 @@ class Paraphraser:
     def query(self, query: forms.Query) -> str:
         """What is asked for, as a noun phrase or a "whether" clause."""
         match query.asks, query.form.conjuncts:
-            case "whether not", (subject, claim, *_):
-                return f"whether {self._noun(subject, 'every')} {self._verb(claim, is_denied=True)}"
+            case "whether not", parts:
+                # The query looks for an exception: the subject, then the denied claim.
+                at = max(at for at, part in enumerate(parts) if isinstance(part, Not))
+                return f"whether {self._noun(And.of(*parts[:at]), 'every')} {self._verb(parts[at], is_denied=True)}"
             case "whether", (Things(name), *claims) if claims:
                 return f"whether {name} {listed([self._verb(claim) for claim in claims])}"
             case "whether", _:
@@ -72,7 +74,7 @@ class Paraphraser:
                 return listed([self._verb(part, is_denied) for part in _shown(form)], "or" if is_denied else "and")
             case Or(parts):
                 said = [self._verb(part, is_denied) for part in parts]
-                return listed(said) if is_denied else f"either {listed(said, 'or')}"
+                return listed(said) if is_denied or len(said) == 1 else f"either {listed(said, 'or')}"
             case Join(step, start) if start == self._lexicon.truths:
                 text = f"is {self._measure(step)}"
             case Join(step, Anything()) if self._is_of_subjects(step) and self._role(step.back):

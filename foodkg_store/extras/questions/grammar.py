@@ -207,7 +207,7 @@ class Grammar:
                 yield Noun(Join(form.step, form.start & Extreme(Measure(form.step), left.operator == "max"))), 0
             elif right.role and left.measure in (None, Measure(form.step)):
                 yield left._replace(measure=Measure(form.step)), 0
-        elif right.is_sort and right.is_plural and not left.measure:
+        elif right.is_sort and (right.is_plural or left.bounds == ("1",)) and not left.measure:
             if right.role:
                 yield left._replace(measure=Measure(right.role.back, Anything()), may_lead=False), 0
             yield left._replace(counted=form), _SLIGHT
@@ -223,10 +223,13 @@ class Grammar:
             yield from _clauses(self._compose.related(right, right.step.back, left), is_adjective=True)
         elif gap.before in ("which", "many") or (gap.before == "what" and is_class and left.is_plural):
             # In "which lecturers do not teach", the lecturers are the answers, and not where the relation starts.
-            if right.use == "verb" and left.is_sort:
+            if right.use == "verb" and left.is_sort and not self._lexicon.may_lie_ahead(right.step):
                 clause = Not(right.step.domain) if right.is_negated else right.step.domain
                 yield from _wholes(self._compose.narrowed(left, clause), UNSAID_RELATION)
         else:
+            # "What do pie and cake contain" asks for all of it.
+            is_sum = right.step in self._lexicon.contains and "both" not in [gap.before, *gap.words]
+            left = left._replace(conjunction="or") if is_sum and left.conjunction == "and" else left
             for form, cost in self._compose.related(right, right.step, left):
                 yield Clause(form, is_adjective=right.use == "verb" and not gap.words and not right.is_negated), cost
                 # "Which allergens does risotto contain" asks for those of what it contains.
@@ -298,11 +301,12 @@ class Grammar:
         if not self._compose.may_exclude(left.form, right.form):
             return
         are_adjectives, is_denial = left.is_adjective and right.is_adjective, right.form.is_denial
+        # "Italian and French dishes" are of either cuisine, but "cheap and Italian dishes" are both.
+        are_rivals = are_adjectives and not is_denial and set(left.form.steps) == set(right.form.steps)
         if gap.said in ("and", "but"):
-            yield Clause(left.form & right.form, are_adjectives and is_denial), UNLIKELY * are_adjectives
-        is_choice = gap.said in ("or", "nor") or (gap.said == "and" and are_adjectives and not is_denial)
+            yield Clause(left.form & right.form, are_adjectives and not are_rivals), UNLIKELY * are_adjectives
         # The "not" of "not in Kent or in Norfolk" covers both.
-        if is_choice and (is_denial or not left.form.is_denial):
+        if (gap.said in ("or", "nor") or (gap.said == "and" and are_rivals)) and (is_denial or not left.form.is_denial):
             yield Clause(Or((left.form, right.form)), are_adjectives), 0
         if not gap.said and (isinstance(left.form, Extreme) or is_denial):
             yield Clause(left.form & right.form, right.is_adjective), 2 * UNLIKELY

@@ -189,6 +189,10 @@ class Index:
     def are_concepts(self, form: Form) -> bool:
         return not self.denotation(form).isdisjoint(self.concepts)
 
+    def are_values(self, form: Form) -> bool:
+        """Whether there are members, and all are literals."""
+        return not self.is_empty(form) and all(self.cells[node][0] != "<" for node in self.denotation(form))
+
     def is_countable(self, form: Form) -> bool:
         """Whether there is more to count than one thing or one row."""
         if rows := self.denotation(form) & self.rows:

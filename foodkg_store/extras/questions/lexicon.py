@@ -81,7 +81,9 @@ class Lexicon:
         """`words` start with a content word or are one preposition; `particle` is a preposition that goes with them."""
         particle = phrases.plain_particle(particle)
         found = [*self._by_spelling(words, particle), *self._by_thesaurus(words, particle)]
-        if not found and len(words) == 1 and not particle and words[0].text not in GRAMMAR:
+        # The encoder is asked only about a word that the graph does not have.
+        is_known = found or words[0].text in GRAMMAR or words[0].stem in self.class_names
+        if len(words) == 1 and not (is_known or particle):
             found = list(self._by_meaning(words[0]))
         return list({(one.step, one.is_noun): one for one in sorted(found, key=lambda one: -one.cost)}.values())
 
@@ -212,7 +214,13 @@ class Lexicon:
         """Whether it may answer "where"."""
         particles = {phrase.particle for phrase in self._by_predicate.get(step.predicate, ())}
         placing = self.relation("locating", "originating", "supplying")
-        return bool(particles & {"in", "at", "to", "from", "on"}) or step in placing or step.back in placing
+        is_placed = bool(particles & {"in", "at", "to", "from", "on"}) and self.index.leads_to(step) != "date"
+        return is_placed or step in placing or step.back in placing
+
+    def may_lie_ahead(self, step: Step) -> bool:
+        """What has a date "drilled" was drilled, but what has a date "expires" need not have expired."""
+        words = (word for phrase in self._by_predicate.get(step.predicate, ()) for word in phrase.words)
+        return self.index.kinds[step.predicate] == "date" and not any(word.is_participle for word in words)
 
     def is_transitive(self, step: Step) -> bool:
         """Whether it goes on through what it reaches: from a part to its wholes, or from a place to what is in it."""

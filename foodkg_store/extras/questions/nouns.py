@@ -25,7 +25,9 @@ def noun_spans(lexicon: Lexicon, question: Question, worded: set[int]) -> Iterat
         if lexicon.index.rows and (word.stem in ROWS or word.stem in lexicon.row_nouns):
             yield Span(at, at + 1, Noun(lexicon.rows(word.stem), is_sort=True), -UNLIKELY / 2)
         is_other = at in worded or word.text in GRAMMAR | NEGATIONS or word.is_participle or word.number
-        if word.stem in lexicon.class_names:
+        # The "one" of "exactly one course" is no pronoun.
+        is_numeral = word.number and question.is_content(at + 1) and question.text(at - 1) not in ("the", "which")
+        if word.stem in lexicon.class_names or is_numeral:
             continue
         if word.stem in SOMETHING:
             yield Span(at, at + 1, Noun(Anything(), is_sort=True), ALIKE * (word.stem in ("person", "people")))

@@ -111,6 +111,7 @@ class Parser:
             "when": "date" not in kinds,
             # The answer to "who drilled the well" is no well.
             "who": bool(kinds & {"number", "date"}) or (isinstance(head, Things) and GRAMMAR.isdisjoint(texts[1:2])),
+            "whose": isinstance(head, Things),
             "where": not any(map(self._lexicon.is_placing, steps)),
         }
         is_summable = "number" in kinds and isinstance(form, Join)
@@ -144,15 +145,22 @@ class Parser:
             if is_existential and is_whole and (noun.is_narrowed or not index.is_empty(noun.form)):
                 form = noun.form & self._lexicon.rows("row") if before & SPEAKERS and index.rows else noun.form
                 yield Query("whether", form), cost + ALIKE
-            of_all = bool(before & {"all", "every"})
+            of_some = bool(before & {"any", "there"})
+            # "Are soups French" speaks of all of them, and not of the class itself.
+            members = noun.named.members if noun.named and noun.named.itself.classes else None
+            of_all = bool(before & {"all", "every"} or (members and texts[0] == "are" and not of_some))
+            of_any = of_some or noun.is_sort or noun.conjunction == "or"
             if noun.conjunction in ("and", "but") or (noun.is_named_class and not of_all and "any" not in before):
                 continue
             for said, more in endings:
                 gap, is_predicate = texts[end : said.start], texts[0] in BE or not isinstance(said.part, Noun)
                 if said.start >= end and FILLERS.issuperset(gap) and is_predicate:
                     claim = self._claim(noun, said.part, is_class=bool({"a", "an"} & set(gap)) or texts[0] == "are")
-                    if claim and not index.is_empty(claim[0]):
-                        yield self._checked(*claim, of_all, noun.is_sort, cost + said.cost + more)
+                    # Here an "and" never adds to a choice.
+                    is_choice = claim and isinstance(claim[1], Or) and "and" in texts[said.start :]
+                    if claim and not is_choice and not index.is_empty(claim[0]):
+                        subject = members if of_all and members and isinstance(said.part, Clause) else claim[0]
+                        yield self._checked(subject, claim[1], of_all, of_any, cost + said.cost + more)
 
     def _claim(self, noun: Noun, said: Constituent, is_class: bool) -> tuple[Form, Form] | None:
         """The subject, and what is said of it; None if a "no" would mean nothing."""
@@ -165,7 +173,10 @@ class Parser:
             case Noun(form, named, is_negated=False, is_shared=False, is_named_class=False):
                 claim = named.with_kinds if named else form
                 # Without an article, a word that happens to name a concept may be meant as an adjective.
-                if is_class or not named or isinstance(subject, Join) or not index.is_empty(subject & claim):
+                is_nominal = is_class or not named or isinstance(subject, Join)
+                # And a mere value, such as "French", is nothing that a resource could be.
+                is_value = index.are_values(claim) and not index.are_values(subject) and not isinstance(subject, Join)
+                if (is_nominal and not is_value) or not index.is_empty(subject & claim):
                     return subject, claim
             case Clause(claim):
                 if noun.named and any(step.back in self._lexicon.contains for step in claim.steps):
@@ -177,6 +188,8 @@ class Parser:
     def _is_recorded(self, subject: Form, clause: Clause) -> bool:
         """Whether the graph says anything of the kind: the thing's contents, its value, or where it is."""
         index, claim = self._index, clause.form
+        if isinstance(claim, Compare) and isinstance(claim.bound, Form) and not index.has(claim.bound, *claim.steps):
+            return False
         for step in claim.steps:
             is_contents = step in self._lexicon.contains | self._lexicon.contains.back
             if not index.are_concepts(step.domain):
@@ -187,7 +200,10 @@ class Parser:
             elif isinstance(claim, And) and step.domain in claim.parts and not index.has(subject, step):
                 return False
             elif (is_contents or clause.starts_with_preposition) and isinstance(claim, Join):
-                return index.has(subject, step | step.back) and index.has(claim.start, step | step.back)
+                # A thesaurus may say that Kenya is in Africa by filing it there.
+                is_filed = not index.below(index.denotation(claim.start)).isdisjoint(index.denotation(subject))
+                is_known = index.has(subject, step | step.back) and index.has(claim.start, step | step.back)
+                return is_known and not (is_filed and index.is_empty(subject & claim))
         return True
 
     def _checked(self, subject: Form, claim: Form, of_all: bool, of_any: bool, cost: float) -> tuple[Query, float]:
@@ -196,7 +212,9 @@ class Parser:
             # The ranking is among the claim's things, and not among the subject's.
             claim = Or((claim,))
         if of_all or (claim.is_denial and not of_any):
-            described = [step.domain for step in claim.steps[:1] if self._index.has(subject, step)]
+            # What has no such facts is no exception to a denial, and a class is no exception to its members' facts.
+            is_excused = claim.is_denial or self._index.has(subject, self._index.upward.back)
+            described = [step.domain for step in claim.steps[:1] if is_excused and self._index.has(subject, step)]
             return Query("whether not", And.of(subject, Not(claim), *described)), cost
         is_false = self._index.is_empty(subject & claim) and not self._index.is_empty(claim)
         return Query("whether", subject & claim), cost + is_false * self._compose.emptiness(claim)

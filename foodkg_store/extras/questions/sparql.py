@@ -45,7 +45,7 @@ class _Compiler:
         if asks == "count":
             return f"SELECT (COUNT(DISTINCT ?thing) AS ?answer) WHERE {where}"
         # The answers that more paths lead to come first.
-        is_chain = any(isinstance(part, Join) and isinstance(part.start, Join | And) for part in form.subforms)
+        is_chain = any(isinstance(part, Join) and isinstance(part.start, Join | And) for part in form.conjuncts)
         order = "DESC(COUNT(*)) STR(?answer)" if is_chain else "STR(?answer)"
         return f"SELECT ?answer WHERE {where} GROUP BY ?answer ORDER BY {order}"
 
@@ -114,8 +114,11 @@ class _Compiler:
     def _compared(self, form: Compare, node: str) -> list[str]:
         lines, value = self._value(form.measure, node)
         if isinstance(form.bound, Form):
+            # More than several things is more than the greatest of them.
+            extreme = Extreme(form.measure, is_highest=form.operator in (">", ">="))
+            rival = Or((form.bound,)) & extreme if len(self._index.denotation(form.bound)) > 1 else form.bound
             more, limit = self._value(form.measure, other := next(self._variables))
-            lines += self._pattern(form.bound, other) + more
+            lines += self._pattern(rival, other) + more
         elif form.measure.counted is None and self._index.leads_to(form.measure.step) == "date":
             value, limit = f"SUBSTR({value}, 1, {len(form.bound)})", f'"{form.bound}"'
         else:

@@ -57,6 +57,27 @@ WITHOUT_BUTTER = (
         ("which dishes have more calories than risotto", "biryani, carbonara"),
         ("which dishes have between 290 and 310 calories", "omelette, French onion soup"),
         ("what is the average calories of the soups", "250"),
+        ("rice's supplier", "Old Mill"),
+        ("Hill Farm's ingredients", "egg, onion, tomato"),
+        ("dishes whose cuisine is French", "omelette, French onion soup"),
+        ("which French and Indian dishes contain onion", "biryani, dal tadka, French onion soup"),
+        ("which dishes are not Italian and not Indian", "omelette, French onion soup"),
+        ("who ordered dishes together with guest1", "guest2, guest3, guest7"),
+        ("the 2 highest calorie dishes", "biryani, carbonara"),
+        ("which is higher in calories, risotto or biryani", "biryani"),
+        ("which dishes have more calories than risotto and biryani", "carbonara"),
+        ("which soups have more calories than the lowest-calorie dish", "French onion soup"),
+        ("what are the allergens of risotto and carbonara", "egg protein, gluten, lactose"),
+        ("which allergens do risotto and carbonara contain", "egg protein, gluten, lactose"),
+        ("what do the omelette and carbonara both contain", "egg"),
+        ("are there any dishes without onion", "true"),
+        ("is risotto or omelette free of egg", "true"),
+        ("are any soups French", "true"),
+        ("are soups French", "false"),
+        ("is risotto French or Italian", "true"),
+        ("is risotto Italian and French", "false"),
+        ("do all dishes have a cuisine", "true"),
+        ("do all dishes have calories", "false"),
     ],
 )
 def test_answers_without_examples(kitchen, question, expected):
@@ -84,6 +105,8 @@ def test_answers_without_examples(kitchen, question, expected):
         ("which dishes contain rice and coffee", "none recorded"),
         ("what does Chicken biryani contain", "“chicken”"),
         ("who supplies the ingredients of Pad Thai", "“pad thai”"),
+        ("which dishes contain at least one allergen", "ties"),
+        ("does risotto have more calories than khichdi", "ties"),
         ("egg " * 300, "1,000 characters"),
     ],
 )
@@ -136,6 +159,7 @@ def test_the_reading_is_a_sentence_that_owns_up_to_missing_facts(kitchen):
     for question, reading in {
         "Which soups contain butter?": "Find every Soup that contains butter.",
         "Which dishes are free of butter?": "Find every Dish that does not contain butter (“not” means none recorded).",
+        "Do all French dishes contain egg?": "Check whether every Dish that has the cuisine French contains egg.",
         "Does risotto contain egg?": "Check whether risotto contains egg: none recorded.",
     }.items():
         assert ask(kitchen, [question])[0].reason == reading
@@ -205,6 +229,7 @@ def wells(tmp_path_factory):
         ("is Dunmow not active", ["true"]),
         ("which wells were drilled in 2005", ["Ashford"]),
         ("which wells were active in 2005", []),
+        ("which wells were inspected", ["Ashford", "Elm Farm"]),
         ("who drilled Ashford", []),
         ("which wells have no faults", ["Ashford"]),
         ("which wells are safe", []),
@@ -212,7 +237,34 @@ def wells(tmp_path_factory):
     ],
 )
 def test_an_empty_cell_is_no_value_and_no_column_is_guessed(wells, question, expected):
-    assert wells.ask(question).labels == expected
+    assert sorted(wells.ask(question).labels) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("which pumps feed more than one field", ["east"]),
+        ("which pumps feed exactly one field", ["west"]),
+        ("which pumps are electric", ["east"]),
+        ("which pumps are electric and Danish", []),
+        ("what is the total power of the pumps", ["29.5"]),
+        ("which permits have expired", []),
+        ("whose permit expires first", []),
+    ],
+)
+def test_counts_flags_and_dates_are_not_stretched(tmp_path, question, expected):
+    facts = """
+        :east a :Pump ; :feeds :top, :low ; :power "7.5" ; :electric "yes" ; :make "German" .
+        :west a :Pump ; :feeds :low ; :power "22" ; :electric "tbc" ; :make "Danish" .
+        :north :electric "no" . :south :electric "N" . :top a :Field . :low a :Field .
+        :w1 a :Permit ; :heldBy :ines ; :expires "2031-01-01" ."""
+    assert ask(context_of(HEAD + facts, tmp_path), [question])[0].labels == expected
+
+
+def test_what_is_filed_under_a_place_is_not_said_to_be_outside_it(tmp_path):
+    facts = """:kenya skos:broader :africa ; :spatiallyIncludes :turkana . :turkana :isSpatiallyIncludedIn :kenya .
+        :sahel :isSpatiallyIncludedIn :africa ; skos:broader :region . :turkana skos:broader :lake ."""
+    assert ask(context_of(HEAD + facts, tmp_path), ["Is Kenya in Africa?"])[0].answers == []
 
 
 def test_any_jumble_of_words_is_answered_by_its_query_or_declined(kitchen):
