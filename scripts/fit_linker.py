@@ -20,7 +20,10 @@ from foodkg_store.linking.features import Pairs
 from foodkg_store.linking.learning import evidence_for
 from foodkg_store.linking.precedents import NOTHING, Precedents, Verdicts
 from foodkg_store.linking.ranker import WEIGHTS, Ranker, confidence_inputs, fit_confidence, fit_softmax, network_inputs
+from foodkg_store.numeric.autodiff import Value, attention, relu, side_by_side
+from foodkg_store.numeric.network import Adam
 from foodkg_store.numeric.ragged import best_of_groups
+from foodkg_store.numeric.softmax import ABSENT
 
 # `link` applies these by rule.
 NOT_LEARNED = (
@@ -128,36 +131,30 @@ def _padded(evidence: Evidence, features: list[str]) -> tuple[np.ndarray, ...]:
 def _fit_network(
     inputs: np.ndarray, is_right: np.ndarray, is_absent: np.ndarray, weights: np.ndarray, seed: int
 ) -> list[np.ndarray]:
-    """Adam, on the share of each name's softmax that goes to its right candidates, or to none if it has none."""
+    """Raises the share of each name's softmax that goes to its right candidates, or to none if it has none."""
     random, width = np.random.default_rng(seed), inputs.shape[2]
-    start = [random.normal(0, 0.7 / width**0.5, (width, UNITS)), np.zeros(UNITS), random.normal(0, 0.1, UNITS)]
-    parameters = [np.array(values, np.float32) for values in (*start, np.zeros(width), [-3])]
-    hidden, hidden_bias, output, linear, bias = parameters
-    means, squares = ([np.zeros_like(values) for values in parameters] for _ in range(2))
-    wanted = np.c_[is_right, ~is_right.any(axis=1)]
-    for step, batch in enumerate(random.choice(len(inputs), (STEPS, BATCH), p=weights / weights.sum()), 1):
+    start = {
+        "hidden": random.normal(0, 0.7 / width**0.5, (width, UNITS)),
+        "hidden_bias": np.zeros(UNITS),
+        "output": random.normal(0, 0.1, (UNITS, 1)),
+        "linear": np.zeros((width, 1)),
+        "bias": [-3],
+    }
+    adam = Adam({name: np.array(values, np.float32) for name, values in start.items()}, LEARNING_RATE, STEPS, decay=0)
+    hidden, hidden_bias, output, linear, bias = adam.parameters.values()
+    wanted, absent = np.c_[is_right, ~is_right.any(axis=1)], is_absent * np.float32(ABSENT)
+    none = Value(np.zeros((BATCH, 1), np.float32))
+    for batch in random.choice(len(inputs), (STEPS, BATCH), p=weights / weights.sum()):
         kept = np.tile(random.random((BATCH, 1, width // 2)) > DROPOUT, 2) / np.float32(1 - DROPOUT)
         rows = (inputs[batch] * kept).reshape(-1, width)
-        units = np.maximum(rows @ hidden + hidden_bias, 0)
-        scores = np.where(is_absent[batch], -50, (units @ output + rows @ linear + bias).reshape(BATCH, -1))
-        shares = np.exp(np.c_[scores, np.zeros(BATCH)])
-        shares /= shares.sum(axis=1, keepdims=True)
-        right = (shares * wanted[batch]).sum(axis=1, keepdims=True)
-        by_score = (shares * (right - wanted[batch]) / (right + UNKNOWABLE) / BATCH)[:, :-1].ravel().astype(np.float32)
-        by_unit = (units > 0) * output * by_score[:, None]
-        gradients = [
-            rows.T @ by_unit + DECAY * hidden,
-            by_unit.sum(axis=0),
-            by_score @ units + DECAY * output,
-            by_score @ rows + DECAY * linear,
-            by_score.sum(keepdims=True),
-        ]
-        rate = LEARNING_RATE * min(step / 30, 1) * (1 - step / STEPS)
-        for values, mean, square, gradient in zip(parameters, means, squares, gradients, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            values -= rate * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
-    return parameters
+        scores = (relu(rows @ hidden + hidden_bias) @ output + rows @ linear + bias).reshape(BATCH, -1)
+        right = (attention(side_by_side(scores + absent[batch], none)) * wanted[batch]).sum(1)
+        # It has the gradient of the mean of -log(right + UNKNOWABLE).
+        loss = (right * (-1 / (right.data + UNKNOWABLE) / BATCH)).sum(0)
+        for matrix in (hidden, output, linear):
+            loss += (matrix * matrix).reshape(-1).sum(0) * (DECAY / 2)
+        adam.step(loss, np.ones(()))
+    return [hidden.data, hidden_bias.data, output.data.ravel(), linear.data.ravel(), bias.data]
 
 
 def _calibration(scored: list[tuple[Ranker, Evidence]], confidence: np.ndarray, columns: int) -> np.ndarray:

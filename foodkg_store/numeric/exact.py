@@ -10,7 +10,7 @@ Rows = NDArray[np.intp]
 
 SCORES_PER_BLOCK = 2**23
 CANDIDATES_PER_BLOCK = 2**15
-PAIRS_PER_BLOCK = 256
+PAIRS_PER_BLOCK = 128
 # Copying a row out costs about as much as scoring this many where they lie.
 COPY_COST = 6
 # More than a matrix product and a row-by-row product of unit vectors differ by.

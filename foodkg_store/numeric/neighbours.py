@@ -31,7 +31,8 @@ SAME = 0.9999
 TREES, COMPONENTS, COMPONENT_SAMPLE = 32, 128, 8192
 # A scan has no refinement, so it reads more components, and gives this many candidates.
 SCANNED_COMPONENTS, SHORTLIST = 160, 64
-STORED_NEIGHBOURS, ROWS_PER_JOB = 24, 1024
+# A row is one of its own neighbours.
+STORED_NEIGHBOURS, ROWS_PER_JOB = 25, 1024
 # An *effort* is the number of candidates that Annoy gives. It inspects this many rows for each.
 INSPECTED_PER_CANDIDATE = 32
 STORING_EFFORT = 48
@@ -148,8 +149,12 @@ class NeighbourIndex:
     def _from_components(
         self, components: Matrix, queries: Matrix, k: int, among: NDArray[np.integer] | None = None
     ) -> tuple[Rows, Matrix]:
-        rows = np.sort(top_k(reproducible_products(queries, self._projection), components, SHORTLIST, among)[0])
-        asking = np.repeat(np.arange(len(rows)), rows.shape[1])
+        shortlists, _ = top_k(reproducible_products(queries, self._projection), components, SHORTLIST, among)
+        return self._best_of(shortlists, queries, k)
+
+    def _best_of(self, shortlists: Rows, queries: Matrix, k: int) -> tuple[Rows, Matrix]:
+        """Ranks each query's row of candidates by the full vectors."""
+        rows, asking = np.sort(shortlists), np.repeat(np.arange(len(queries)), shortlists.shape[1])
         cosines = paired_products(queries, asking, self._vectors, rows.ravel()).reshape(rows.shape)
         best = np.argsort(-cosines, kind="stable")[:, :k]
         return np.take_along_axis(rows, best, 1), np.take_along_axis(cosines, best, 1)
@@ -169,13 +174,10 @@ class NeighbourIndex:
         return effort * ROWS_PER_CANDIDATE <= len(self._vectors)
 
     def _refined(self, query: Matrix, reduced: list[float], effort: int, count: int) -> tuple[Rows, Matrix]:
-        candidates, _ = self._from_trees(query, reduced, effort)
+        found = self._trees.get_nns_by_vector(reduced, effort, effort * INSPECTED_PER_CANDIDATE)
+        candidates, _ = self._ranked(query, np.array(found, np.intp), effort)
         their_neighbours = self._neighbours[candidates[: effort // 2]].ravel()
         return self._ranked(query, np.concatenate([candidates, their_neighbours]), count)
-
-    def _from_trees(self, query: Matrix, reduced: list[float], effort: int) -> tuple[Rows, Matrix]:
-        found = self._trees.get_nns_by_vector(reduced, effort, effort * INSPECTED_PER_CANDIDATE)
-        return self._ranked(query, np.array(found, np.intp), effort)
 
     def _ranked(self, query: Matrix, rows: Rows, count: int) -> tuple[Rows, Matrix]:
         # As np.unique, in a fraction of its time.
@@ -192,20 +194,22 @@ class NeighbourIndex:
     def _build_trees(self, random: np.random.Generator, threads: int | None) -> None:
         self._trees = AnnoyIndex(len(self._projection), "angular")
         self._trees.set_seed(int(random.integers(1, 2**31)))
-        for row, vector in enumerate(self._vectors):
-            self._trees.add_item(row, self._reduced(vector))
+        for row, vector in enumerate(self._vectors @ self._projection.T):
+            self._trees.add_item(row, vector.tolist())
         self._trees.build(TREES, n_jobs=min(TREES, thread_count(threads)))
 
     def _store_neighbours(self, threads: int | None) -> None:
         count = len(self._vectors)
-        # A row's own number fills what is left of its list.
-        self._neighbours = np.repeat(np.arange(count, dtype=np.int32)[:, None], STORED_NEIGHBOURS, axis=1)
+        self._neighbours = np.empty((count, STORED_NEIGHBOURS), np.int32)
 
         def store(first: int) -> None:
-            for row in range(first, min(first + ROWS_PER_JOB, count)):
-                found, _ = self._from_trees(self._vectors[row], self._trees.get_item_vector(row), STORING_EFFORT)
-                others = found[found != row][:STORED_NEIGHBOURS]
-                self._neighbours[row, : len(others)] = others
+            rows = np.arange(first, min(first + ROWS_PER_JOB, count))
+            # A row's own number fills what is left of its list.
+            shortlists = np.repeat(rows[:, None], STORING_EFFORT, axis=1)
+            for row, shortlist in zip(rows.tolist(), shortlists, strict=True):
+                found = self._trees.get_nns_by_item(row, STORING_EFFORT, STORING_EFFORT * INSPECTED_PER_CANDIDATE)
+                shortlist[: len(found)] = found
+            self._neighbours[rows] = self._best_of(shortlists, self._vectors[rows], STORED_NEIGHBOURS)[0]
 
         run_jobs(store, range(0, count, ROWS_PER_JOB), threads)
 

@@ -9,6 +9,7 @@ from pyoxigraph import Literal, NamedNode
 from foodkg_store.core.context import Context
 from foodkg_store.core.function import Shortcut
 from foodkg_store.core.terms import Term
+from foodkg_store.numeric.exact import paired_products
 from foodkg_store.vectors.model import VECTORS
 from foodkg_store.vectors.texts import Vector
 from foodkg_store.vectors.things import place
@@ -17,8 +18,6 @@ from foodkg_store.vocabulary.current import current_labels
 # The product of a unit vector with itself is above this, however float32 rounds it.
 SAME = 1 - 2e-6
 MAX_KEPT = 200_000
-# Their vectors stay in the processor's cache.
-PAIRS_AT_ONCE = 64
 
 
 def as_cosine(product: float) -> float:
@@ -38,12 +37,9 @@ def concept_similarities(context: Context, firsts: Iterable[str], seconds: Itera
     space = context.model(VECTORS)
     ones, others = (np.fromiter(map(space.rows.get, iris, repeat(-1)), np.intp) for iris in (firsts, seconds))
     known = np.flatnonzero((ones >= 0) & (others >= 0))
-    vectors, products = np.asarray(space.vectors), np.zeros(len(ones))
-    for start in range(0, len(known), PAIRS_AT_ONCE):
-        pairs = known[start : start + PAIRS_AT_ONCE]
-        products[pairs] = np.vecdot(vectors[ones[pairs]], vectors[others[pairs]])
+    products = paired_products(space.vectors, ones[known], space.vectors, others[known]).astype(float)
     cosines = np.full(len(ones), None)
-    cosines[known] = np.where(products < SAME, np.maximum(products, -1), 1)[known]
+    cosines[known] = np.where(products < SAME, np.maximum(products, -1), 1)
     return list(cosines)
 
 
