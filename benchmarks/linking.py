@@ -134,7 +134,8 @@ def states(options: argparse.Namespace) -> None:
     for text in index.labels.texts:
         for state in set(re.findall(r"\w+", text.partition("(")[2])) & OPPOSITES.keys():
             name = re.sub(rf"\b{state}\b", OPPOSITES[state], text).replace(" (", ", ").replace(")", "")
-            cases += [(name, state)] * (OPPOSITES[state] not in text.replace(state, ""))
+            if OPPOSITES[state] not in text.replace(state, ""):
+                cases.append((name, state))
     found = linker.link([Literal(name) for name, _ in cases], 1)
     sure = [(links[0], state) for links, (_, state) in zip(found, cases, strict=True) if links[0].score >= THRESHOLD]
     own = index.labels_in(["en"])[1]

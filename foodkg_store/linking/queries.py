@@ -96,8 +96,7 @@ class Queries:
             self.vectors[self.is_short] = encode(list(compress(self.expanded, self.is_short)))
             heads = unit(self.bags(self.in_head + 1.0 * self.is_head) @ self.word_vectors)
             # Where the vocabulary lacks the head, it may have its kind.
-            kinds = [_kind(noun, is_food) * is_english for noun, is_food in zip(nouns, self.is_food, strict=True)]
-            self.head_vectors = unit(heads + encode(kinds) / 2)
+            self.head_vectors = unit(heads + encode(list(map(_kind, nouns, self.is_food))) / 2) if is_english else heads
 
     def bags(self, weights: NDArray[np.floating]) -> csr_array:
         """A row for each name. Its words stay in its own order, so that a sum does not depend on the other names."""

@@ -8,13 +8,13 @@ from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
-import xxhash
 from numpy.typing import NDArray
 
 from foodkg_store.linking.names.background import background
 from foodkg_store.linking.names.glossary import INFLECTIONS, glossary
 from foodkg_store.linking.names.notes import JOINERS, NOTES, WITH, WITH_IN_FOODS
 from foodkg_store.numeric.exact import Rows
+from foodkg_store.vocabulary.labels import hashes
 from foodkg_store.vocabulary.spelling import plain, stemmed
 
 STOP_WORDS = JOINERS | WITH | WITH_IN_FOODS | {"au", "aux", "ou", "en"}
@@ -78,7 +78,7 @@ def unbracketed(label: str) -> str:
 def phrase_keys(stemmed_texts: Sequence[str]) -> NDArray[np.int64]:
     """Phrases share a key if they differ only in their spaces and joiners."""
     joined = ("".join([word for word in text.split() if word not in JOINERS]) or text for text in stemmed_texts)
-    return np.array([xxhash.xxh3_64_intdigest(text.encode()) for text in joined], np.uint64).view(np.int64)
+    return hashes(joined).view(np.int64)
 
 
 @dataclass(frozen=True, eq=False)

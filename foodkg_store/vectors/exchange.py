@@ -16,7 +16,7 @@ from foodkg_store.vectors.model import VECTORS
 from foodkg_store.vectors.settings import EXPORT_KEYS, VectorSettings
 from foodkg_store.vectors.trainers import Advance, Positions
 from foodkg_store.vectors.vector_files import read_vectors, write_vectors
-from foodkg_store.vectors.words import Words
+from foodkg_store.vectors.word_vectors import WordVectors
 from foodkg_store.vocabulary.reading import Vocabulary
 
 _IRI = re.compile(r"<?([a-z][a-z0-9+.-]*://|urn:)", re.IGNORECASE)
@@ -36,7 +36,7 @@ def imported(vocabulary: Vocabulary, graph: Graph, settings: VectorSettings, adv
 
     words, vectors = None, np.zeros((graph.node_count, given.shape[1]), np.float32)
     if wordy:
-        words = Words.of([keys[at] for at in wordy], given if len(wordy) == len(keys) else given[wordy])
+        words = WordVectors.of([keys[at] for at in wordy], given if len(wordy) == len(keys) else given[wordy])
         vectors = words.place_concepts(vocabulary.labels, settings.languages, graph.node_count)
     usable = np.flatnonzero((concepts >= 0) & is_placed(given))
     named, first = np.unique(concepts[usable], return_index=True)

@@ -12,7 +12,7 @@ from foodkg_store.core.cache import Cache
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.joining import ANCHOR_FLOOR, ANCHORS, anchored, is_placed, unit
-from foodkg_store.vectors.words import Words
+from foodkg_store.vectors.word_vectors import WordVectors
 from foodkg_store.vocabulary.labels import is_in
 from foodkg_store.vocabulary.spelling import plain, stemmed
 
@@ -121,8 +121,8 @@ class TextPlacer:
         return vectors
 
     @cached_property
-    def words(self) -> Words | None:
-        return Words.read(self._space.saved)
+    def words(self) -> WordVectors | None:
+        return WordVectors.read(self._space.saved)
 
     @cached_property
     def _trigrams(self) -> "TrigramIndex":

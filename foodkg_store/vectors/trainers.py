@@ -12,7 +12,7 @@ from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.gemsec import GemsecSettings, train_gemsec
 from foodkg_store.numeric.graph import Graph
 from foodkg_store.vectors.settings import VectorSettings
-from foodkg_store.vectors.words import Words
+from foodkg_store.vectors.word_vectors import WordVectors
 from foodkg_store.vocabulary.reading import Vocabulary
 
 with deferred_imports():
@@ -28,7 +28,7 @@ class Positions(NamedTuple):
     vectors: Matrix
     # Left to k-means by a model that makes none.
     clusters: NDArray[np.int32] | None = None
-    words: Words | None = None
+    words: WordVectors | None = None
 
 
 Advance: TypeAlias = Callable[[float], None]

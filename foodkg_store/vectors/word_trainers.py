@@ -12,7 +12,7 @@ from foodkg_store.numeric.joining import centred, is_placed
 from foodkg_store.numeric.threads import thread_count
 from foodkg_store.vectors.settings import VectorSettings
 from foodkg_store.vectors.trainers import Advance, Positions, walked_links
-from foodkg_store.vectors.words import Words
+from foodkg_store.vectors.word_vectors import WordVectors
 from foodkg_store.vocabulary.reading import Vocabulary
 from foodkg_store.vocabulary.spelling import is_code, last_segment, stemmed
 
@@ -61,7 +61,7 @@ def _trained(
     # In the vocabulary's order, the last topics would be learned at the lowest rate.
     sentences = [sentences[at] for at in np.random.default_rng(settings.seed).permutation(len(sentences))]
     spellings, vectors = learn(sentences, settings, advance)
-    words = Words.of(spellings, centred(vectors, is_placed(vectors)))
+    words = WordVectors.of(spellings, centred(vectors, is_placed(vectors)))
     return Positions(words.place_concepts(vocabulary.labels, settings.languages, graph.node_count), words=words)
 
 

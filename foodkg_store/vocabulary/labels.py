@@ -1,6 +1,6 @@
 """The labels of a vocabulary's concepts, in every language, and the look-up from a text to the concepts it names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -61,10 +61,15 @@ def is_in(language: str, languages: Sequence[str]) -> bool:
     return not language or any(language.partition("-")[0] == wanted.partition("-")[0] for wanted in languages)
 
 
+def hashes(texts: Iterable[str]) -> NDArray[np.uint64]:
+    """Models store these, so that texts can be looked up in a mapped file."""
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, texts)), np.uint64)
+
+
 def text_keys(texts: Sequence[str]) -> NDArray[np.uint64]:
     # A text of punctuation alone, such as "%", has no stem.
     stems = (stem or text for stem, text in zip(stemmed(texts), texts, strict=True))
-    return np.array([xxhash.xxh3_64_intdigest(stem.encode()) for stem in stems], np.uint64)
+    return hashes(stems)
 
 
 @dataclass(frozen=True)

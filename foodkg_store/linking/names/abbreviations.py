@@ -1,6 +1,6 @@
 """Writes abbreviations out, as the likeliest words that could have been shortened to them.
 
-A reading scores the logarithm of its word's chance, less a cost for each letter left out. Neighbours that make a
+An expansion scores the logarithm of its word's chance, less a cost for each letter left out. Neighbours that make a
 phrase of the vocabulary earn a bonus, so "INF FORM" is "infant formula" although "form" is a word.
 """
 
@@ -31,12 +31,12 @@ INITIALS_COST, TWO_LETTER_COST = 11.5, 2.0
 COMMON, RARITY_COST = -11.0, 0.6
 TYPO_COST, MIN_TYPO_LETTERS = 4.0, 6
 MAX_LETTERS, MAX_REAL_WORD_LETTERS = 14, 5
-MAX_TRIED, MAX_READINGS = 60, 6
+MAX_TRIED, MAX_EXPANSIONS = 60, 6
 _NEVER_SHORT = NOTES | JOINERS | WITH | WITH_IN_FOODS | UNITS
 _INITIALS = {"".join(word[0] for word in phrase.split()): phrase for phrase in NOTE_PHRASES}
 
 
-class Reading(NamedTuple):
+class Expansion(NamedTuple):
     score: float
     words: tuple[str, ...]
     stems: tuple[str, ...]
@@ -89,32 +89,32 @@ class Expander:
         self._foods_by_consonants: dict[str, list[str]] = {}
         for food in dictionary.foods:
             self._foods_by_consonants.setdefault(_consonants(food), []).append(food)
-        self.readings = lru_cache(100_000)(self._readings)
+        self.expansions = lru_cache(100_000)(self._expansions)
 
-    def as_written(self, words: Sequence[str], score: float = 0) -> Reading:
-        return Reading(score, tuple(words), tuple(map(self.dictionary.stem, words)))
+    def as_written(self, words: Sequence[str], score: float = 0) -> Expansion:
+        return Expansion(score, tuple(words), tuple(map(self.dictionary.stem, words)))
 
-    def choose(self, options: Sequence[Sequence[Reading]], inverted: Sequence[bool]) -> list[Reading]:
-        """The best reading of each word. Where `inverted`, a comma precedes it, so its phrase may run backwards."""
-        if all(len(readings) == 1 for readings in options):
-            return [readings[0] for readings in options]
+    def choose(self, options: Sequence[Sequence[Expansion]], inverted: Sequence[bool]) -> list[Expansion]:
+        """The best expansion of each word. Where `inverted`, a comma precedes it, so its phrase may run backwards."""
+        if all(len(expansions) == 1 for expansions in options):
+            return [expansions[0] for expansions in options]
         is_pair = self.dictionary.is_pair
-        paths = [(reading.score, [reading]) for reading in options[0]]
-        for readings, backwards in zip(options[1:], inverted[1:], strict=True):
+        paths = [(expansion.score, [expansion]) for expansion in options[0]]
+        for expansions, backwards in zip(options[1:], inverted[1:], strict=True):
             longer = []
-            for reading in readings:
+            for expansion in expansions:
                 best, chosen = float("-inf"), paths[0][1]
                 for score, path in paths:
                     before = path[-1].stems[-1]
-                    if is_pair(reading.stems[-1], before) if backwards else is_pair(before, reading.stems[0]):
+                    if is_pair(expansion.stems[-1], before) if backwards else is_pair(before, expansion.stems[0]):
                         score += PHRASE_BONUS / (1 + backwards)
                     if score > best:
                         best, chosen = score, path
-                longer.append((best + reading.score, [*chosen, reading]))
+                longer.append((best + expansion.score, [*chosen, expansion]))
             paths = longer
         return max(paths, key=lambda path: path[0])[1]
 
-    def _readings(self, word: str, terse: bool) -> list[Reading]:
+    def _expansions(self, word: str, terse: bool) -> list[Expansion]:
         dictionary, stem = self.dictionary, self.dictionary.stem(word)
         if terse and word in _INITIALS:
             return [self.as_written(_INITIALS[word].split())]
@@ -134,12 +134,12 @@ class Expander:
         if (terse and len(word) <= MAX_REAL_WORD_LETTERS) or not (is_real or is_own):
             cost = TERSE_COST if terse else ORDINARY_COST
             found += self._longer_words(word, is_real, cost + TWO_LETTER_COST * (len(word) == 2 and is_spoken))
-        found.sort(key=lambda reading: -reading.score)
-        return [reading for reading in found[:MAX_READINGS] if reading.score > found[0].score - PHRASE_BONUS]
+        found.sort(key=lambda expansion: -expansion.score)
+        return [expansion for expansion in found[:MAX_EXPANSIONS] if expansion.score > found[0].score - PHRASE_BONUS]
 
-    def _longer_words(self, short: str, is_real: bool, cost: float) -> list[Reading]:
+    def _longer_words(self, short: str, is_real: bool, cost: float) -> list[Expansion]:
         dictionary, own_stem = self.dictionary, self.dictionary.stem(short)
-        found: dict[str, Reading] = {}
+        found: dict[str, Expansion] = {}
         best = float("-inf")
         # A real word is taken only for the start of a longer one.
         words = (word for word in dictionary.with_letters_of(short) if not is_real or word.startswith(short))
@@ -148,7 +148,7 @@ class Expander:
             stem = dictionary.spellings[word]
             prior = dictionary.priors[stem]
             score = prior - RARITY_COST * max(COMMON - prior, 0) - cost
-            # The likeliest come first, so no further reading could be kept.
+            # The likeliest come first, so no further expansion could be kept.
             if score < best - PHRASE_BONUS:
                 break
             # Nobody cuts off one last consonant: "feta" is not "fetal".
@@ -159,7 +159,7 @@ class Expander:
                 if not word.startswith(short) and not word.endswith(short[-1]) and not stem.endswith(short[-1]):
                     score -= CUT_AND_DROP_COST
                 if stem not in found or score > found[stem].score:
-                    found[stem], best = Reading(score, (word,), (stem,)), max(best, score)
+                    found[stem], best = Expansion(score, (word,), (stem,)), max(best, score)
         return list(found.values())
 
     def _unclipped(self, word: str, stem: str) -> str | None:
@@ -169,7 +169,7 @@ class Expander:
         foods = self.dictionary.foods
         return next((food for food in foods if self.dictionary.spellings[food] == full), None) if full else None
 
-    def _mistyped_foods(self, word: str) -> list[Reading]:
+    def _mistyped_foods(self, word: str) -> list[Expansion]:
         """One letter more, less or other, never the first."""
         if len(word) < MIN_TYPO_LETTERS:
             return []
@@ -180,12 +180,12 @@ class Expander:
             self.as_written([food], self.dictionary.priors[self.dictionary.stem(food)] - TYPO_COST) for food in foods
         ]
 
-    def _splits(self, word: str) -> list[Reading]:
+    def _splits(self, word: str) -> list[Expansion]:
         """Two words of a phrase that were run together, as in "babyfood"."""
         halves = (self.as_written([word[:at], word[at:]]) for at in range(3, len(word) - 2))
         priors = self.dictionary.priors
         return [
-            reading._replace(score=min(priors[stem] for stem in reading.stems) - SPLIT_COST)
-            for reading in halves
-            if self.dictionary.is_pair(*reading.stems) and all(stem in priors for stem in reading.stems)
+            expansion._replace(score=min(priors[stem] for stem in expansion.stems) - SPLIT_COST)
+            for expansion in halves
+            if self.dictionary.is_pair(*expansion.stems) and all(stem in priors for stem in expansion.stems)
         ]

@@ -2,8 +2,9 @@
 
 import json
 import math
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -20,6 +21,7 @@ from foodkg_store.linking.names.notes import (
     NEGATED_NOTES,
     NOTE_WORDS,
 )
+from foodkg_store.vocabulary.labels import hashes
 from foodkg_store.vocabulary.spelling import folded, stemmed
 
 # How often a word of a name comes from each source.
@@ -47,14 +49,11 @@ def _letter_set(word: str) -> int:
     return (1 << 26 + initial) + sum(1 << letter for letter in set(rest))
 
 
-def _hashes(texts: Iterable[str]) -> NDArray[np.uint64]:
-    return np.unique(np.fromiter((xxhash.xxh3_64_intdigest(text.encode()) for text in texts), np.uint64))
-
-
-def _holds(hashes: NDArray[np.uint64], text: str) -> bool:
-    key = np.uint64(xxhash.xxh3_64_intdigest(text.encode()))
-    at = hashes.searchsorted(key)
-    return bool(at < len(hashes) and hashes[at] == key)
+def _holds(keys: NDArray[np.uint64], text: str) -> bool:
+    # A view gives plain integers, which compare several times faster than NumPy's.
+    key, view = xxhash.xxh3_64_intdigest(text.encode()), keys.data
+    at = bisect_left(view, key)
+    return at < len(view) and view[at] == key
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +102,9 @@ class Dictionary:
             [word for word, stem in spellings.items() if stem in known.foods],
             full,
             np.array([_letter_set(word) for word in full], np.int64),
-            _hashes({word for text in own + others for word in text.split()}),
-            _hashes(" ".join(pair) for text in own + stemmed(known.texts) for pair in pairwise(text.split())),
-            _hashes(own + others),
+            np.unique(hashes({word for text in own + others for word in text.split()})),
+            np.unique(hashes(" ".join(pair) for text in own + stemmed(known.texts) for pair in pairwise(text.split()))),
+            np.unique(hashes(own + others)),
         )
 
     def stem(self, word: str) -> str:

@@ -11,7 +11,7 @@ from pyoxigraph import Literal
 from foodkg_store.core.cache import Cache
 from foodkg_store.core.context import Context, derived
 from foodkg_store.core.terms import Term
-from foodkg_store.linking.names.abbreviations import Expander, Reading
+from foodkg_store.linking.names.abbreviations import Expander, Expansion
 from foodkg_store.linking.names.background import background
 from foodkg_store.linking.names.dictionary import Dictionary, general_words
 from foodkg_store.linking.names.name import Name, Role, Word
@@ -89,7 +89,7 @@ class Reader:
         self._dictionary = expander.dictionary
         self._expander = expander
         self._parser = parser
-        self._listed: dict[tuple[str, ...], list[Reading]] = {}
+        self._listed: dict[tuple[str, ...], list[Expansion]] = {}
         for short, meaning in abbreviations:
             key, words = (tuple(token.text for token in tokens_of(text)) for text in (short, meaning))
             if key and words:
@@ -133,20 +133,20 @@ class Reader:
         at = 0
         while at < len(tokens):
             token = tokens[at]
-            size, readings = self._listed_at(tokens, at)
-            if not readings and expand and token.role != Role.QUANTITY and token.text not in _VALENCES:
-                readings = self._expander.readings(token.text, terse)
-            options.append(readings or [self._expander.as_written([token.text])])
+            size, expansions = self._listed_at(tokens, at)
+            if not expansions and expand and token.role != Role.QUANTITY and token.text not in _VALENCES:
+                expansions = self._expander.expansions(token.text, terse)
+            options.append(expansions or [self._expander.as_written([token.text])])
             spans.append((token, tokens[at + size - 1].end))
             at += size
         inverted = [token.part != spans[at - 1][0].part for at, (token, _) in enumerate(spans)]
         return [
             Word(word, stem, token.start, end, token.part, token.role)
-            for (token, end), reading in zip(spans, self._expander.choose(options, inverted), strict=True)
-            for word, stem in zip(reading.words, reading.stems, strict=True)
+            for (token, end), expansion in zip(spans, self._expander.choose(options, inverted), strict=True)
+            for word, stem in zip(expansion.words, expansion.stems, strict=True)
         ]
 
-    def _listed_at(self, tokens: list[Token], at: int) -> tuple[int, list[Reading]]:
+    def _listed_at(self, tokens: list[Token], at: int) -> tuple[int, list[Expansion]]:
         for size in self._sizes:
             key = tuple(token.text for token in tokens[at : at + size])
             if key in self._listed:

@@ -1,25 +1,20 @@
 """Vectors of words, which place labels and other texts in a word model's space or in an imported one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import xxhash
 from numpy.typing import NDArray
 
 from foodkg_store.core.model_files import ModelFiles, ModelWriter
 from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.joining import is_placed, pooled
-from foodkg_store.vocabulary.labels import Labels
+from foodkg_store.vocabulary.labels import Labels, hashes
 from foodkg_store.vocabulary.spelling import folded, stemmed
 
 
-def _hashes(forms: Iterable[str]) -> NDArray[np.uint64]:
-    return np.array([xxhash.xxh3_64_intdigest(form.encode()) for form in forms], np.uint64)
-
-
 @dataclass(frozen=True)
-class Words:
+class WordVectors:
     """The sorted hashes of the words' spellings and stems, which can be searched straight from a mapped file."""
 
     keys: NDArray[np.uint64]
@@ -29,12 +24,12 @@ class Words:
     vectors: Matrix
 
     @classmethod
-    def of(cls, words: Sequence[str], vectors: Matrix) -> "Words":
+    def of(cls, words: Sequence[str], vectors: Matrix) -> "WordVectors":
         """Of words that are spelled alike, the plainest is kept ("apple" before "Apple"), and then the first."""
         forms, stems = folded(words), stemmed(words)
         usable = [row for row in np.flatnonzero(is_placed(vectors)).tolist() if forms[row]]
         usable.sort(key=lambda row: forms[row] != words[row].replace("_", " "))
-        keys, first = np.unique(_hashes(kind[row] for kind in (forms, stems) for row in usable), return_index=True)
+        keys, first = np.unique(hashes(kind[row] for kind in (forms, stems) for row in usable), return_index=True)
         return cls(keys, np.array(usable * 2, np.int32)[first], vectors)
 
     def save(self, writer: ModelWriter) -> None:
@@ -42,7 +37,7 @@ class Words:
             writer.array(f"word_{name}", values)
 
     @classmethod
-    def read(cls, saved: ModelFiles) -> "Words | None":
+    def read(cls, saved: ModelFiles) -> "WordVectors | None":
         """Only a word model has them, or vectors that were imported with words as keys."""
         if not (saved.path / "word_keys.npy").exists():
             return None
@@ -52,7 +47,7 @@ class Words:
         """The row of each whole text, by its spelling or else by its stem; -1 for none."""
         found = np.full(len(texts), -1, np.int32)
         for forms in (stemmed(texts), folded(texts)) if len(self.keys) else ():
-            wanted = _hashes(forms)
+            wanted = hashes(forms)
             at = np.minimum(self.keys.searchsorted(wanted), len(self.keys) - 1)
             found = np.where(self.keys[at] == wanted, self.rows[at], found)
         return found
