@@ -21,7 +21,7 @@ from foodkg_store.numeric.threads import run_jobs, thread_count
 
 # The index finds at least this many rows, so up to here the first answers do not depend on `k`.
 DEPTH = 32
-# With fewer rows a scan is as quick: for one query at a time, and for batches, which share each read of a row.
+# With fewer rows an exact scan is as quick: for one query at a time, and for batches, which share each read of a row.
 MIN_ROWS, MIN_ROWS_FOR_BATCHES = 5000, 100_000
 # A smaller scope is scanned, because too few of the index's answers would lie in it.
 MIN_SCOPE_SHARE = 0.75
@@ -30,7 +30,9 @@ SAME = 0.9999
 
 TREES, COMPONENTS, COMPONENT_SAMPLE = 32, 128, 8192
 # A scan has no refinement, so it reads more components, and gives this many candidates.
-SCANNED_COMPONENTS, SHORTLIST = 160, 64
+SCANNED_COMPONENTS, SHORTLIST = 160, 96
+# Up to here it answers a batch about as soon as trees would, and needs no time to build.
+MAX_SCANNED_ROWS = 2_000_000
 # A row is one of its own neighbours.
 STORED_NEIGHBOURS, ROWS_PER_JOB = 25, 1024
 # An *effort* is the number of candidates that Annoy gives. It inspects this many rows for each.
@@ -73,17 +75,17 @@ class NeighbourIndex:
             return index
         random = np.random.default_rng(seed)
         sample = index._vectors[random.permutation(len(vectors))[:COMPONENT_SAMPLE]]
-        is_scanned = for_batches and len(vectors) < MIN_ROWS_FOR_BATCHES
-        axes = principal_components(sample, SCANNED_COMPONENTS if is_scanned else COMPONENTS).axes
-        index._projection = np.ascontiguousarray(axes.T)
+        axes = principal_components(sample, SCANNED_COMPONENTS).axes
         rows, unrelated = index._vectors[random.choice(len(vectors), (2, CALIBRATION_QUERIES))]
         others = unit(rows + DISPLACEMENT * unrelated)
-        if is_scanned:
-            components = index._vectors @ axes
+        if for_batches and len(vectors) <= MAX_SCANNED_ROWS:
+            index._projection, components = np.ascontiguousarray(axes.T), index._vectors @ axes
             _, cosines = index._from_components(components, others, CALIBRATION_K)
             if np.mean(cosines >= index._floors(others)[:, None]) >= OTHER_RECALL:
                 index._components = components
-        else:
+                return index
+        if not for_batches or len(vectors) >= MIN_ROWS_FOR_BATCHES:
+            index._projection = np.ascontiguousarray(axes.T[:COMPONENTS])
             index._build_trees(random, threads)
             index._store_neighbours(threads)
             for_others = index._least_effort(others, OTHER_RECALL)

@@ -15,6 +15,7 @@ def indexed(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(neighbours, "MIN_ROWS", 0)
         patch.setattr(neighbours, "MIN_ROWS_FOR_BATCHES", 0)
+        patch.setattr(neighbours, "MAX_SCANNED_ROWS", 0)
         # An index is kept only where it is quicker than a scan.
         patch.setattr(neighbours, "ROWS_PER_CANDIDATE", 0.001)
         return Workshop(tmp_path_factory.mktemp("large"), FARM).train().folder
