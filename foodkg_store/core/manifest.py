@@ -21,6 +21,8 @@ TRUSTED_SECONDS = 10
 TRUSTED_SECONDS_PER_BYTE = 1e-6
 MAX_TRUSTED_FILES = 10_000
 DAMAGED_TIME = 0
+# Reading more would hold up each command and worker. Unmodified files are then read one by one, over time.
+LARGE_BYTES = 1 << 30
 
 # The files that this process has verified, by inode, size, time stamp and checksum.
 _trusted_until: dict[tuple[int, int, int, str], float] = {}
@@ -41,13 +43,15 @@ def _seal(fields: dict[str, Any]) -> str:
 
 def write_manifest(folder: Path, fields: dict[str, Any], files: Iterable[Path], known: Mapping[str, str] = {}) -> None:
     """Put the files on disk and list them. Those whose checksums are `known` are there already."""
-    checksums = {}
+    checksums, stamps = {}, {}
     for file in sorted(files):
         name = file.relative_to(folder).as_posix()
         if name not in known:
             sync(file)
         checksums[name] = known.get(name) or checksum(file)
-    fields = json.loads(json.dumps(fields | {"checksums": checksums}))
+        stamps[name] = stamp(file.stat())
+    is_large = sum(size for size, _ in stamps.values()) > LARGE_BYTES
+    fields = json.loads(json.dumps(fields | {"checksums": checksums, "stamps": stamps if is_large else {}}))
     replace_file(folder / MANIFEST, json.dumps(fields | {"seal": _seal(fields)}, ensure_ascii=False))
 
 
@@ -80,7 +84,7 @@ class Manifest:
         for name, status in found.items():
             identity = (status.st_ino, status.st_size, status.st_mtime_ns, self.checksums[name])
             if identity not in _trusted_until and stamps.get(name) == stamp(status):
-                # Each file of a large store has a turn of its own, so that no request waits for all of them.
+                # Each file of a large version has a turn of its own, so that no request waits for all of them.
                 _trusted_until[identity] = now + random.uniform(0, seconds)
             if afresh or _trusted_until.get(identity, 0) < now:
                 _trusted_until[identity] = 0

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby, pairwise
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +34,7 @@ MAX_WORDS, MAX_ACRONYM, LABELS_PER_PHRASE = 7, 5, 64
 PREFERRED, SAME_SPELLING, QUALIFIED, OTHER_LANGUAGE, CONTEXT = 0.5, 0.5, -1.0, -2.0, 6.0
 # That the phrase means none of them.
 NO_SENSE = -2.0
+FULL_STOPS = frozenset(".!?")
 # Things in themselves, but amounts beside another noun: "2 cloves garlic".
 MEASURES = frozenset(
     stemmed("bag bottle box bunch can clove cube dash ear head jar packet package slice sprig stalk stick".split())  # noqa: SIM905
@@ -103,7 +106,7 @@ def _mentions(context: Context, index: TargetIndex, text: Literal, grammar: Gram
     denials = Denials(text.value)
     spans = {at: _span(phrases[at]) for at in chosen}
     chosen = [at for at in chosen if not denials.denies(*spans[at])]
-    centres = {at: np.mean([sense.place for sense in senses[at]], axis=0) for at in chosen}
+    centres = {at: np.add.reduce([sense.place for sense in senses[at]]) / len(senses[at]) for at in chosen}
     total = sum(centres.values())
     found = []
     for at in chosen:
@@ -121,7 +124,7 @@ def _span(phrase: Sequence[Word]) -> tuple[int, int]:
 
 def _phrases(words: list[Word], text: str, grammar: Grammar | None) -> Iterator[list[Word]]:
     """The runs of words that could be a label."""
-    stops = [any(mark in text[word.end : after.start] for mark in ".!?") for word, after in pairwise(words)]
+    stops = [not FULL_STOPS.isdisjoint(text[word.end : after.start]) for word, after in pairwise(words)]
     for first, word in enumerate(words):
         if word.stem in JOINERS:
             continue
@@ -170,7 +173,7 @@ def _nested(parts: list[list[Word]], text: str) -> Iterator[list[Word]]:
 
 def _inverted(parts: list[list[Word]], text: str) -> list[Word]:
     """A catalogue's order: "cheese, cottage"."""
-    is_name = len(parts) > 1 and len(parts[0]) <= 2 and (is_terse(text) or text[-1:] not in ".!?")
+    is_name = len(parts) > 1 and len(parts[0]) <= 2 and (is_terse(text) or text[-1:] not in FULL_STOPS)
     return parts[1] + parts[0] if is_name else []
 
 
@@ -180,12 +183,18 @@ def _is_list(parts: list[list[Word]], labels: list[list[Word]]) -> bool:
     return any(_span(part) in spans for part in parts[2:])
 
 
+@lru_cache(50_000)
+def _bare(label: str) -> tuple[str, str]:
+    """Without its code and brackets; and the stems of that, run together."""
+    bare = unbracketed(uncoded(label))
+    return bare, stemmed([bare])[0].replace(" ", "")
+
+
 def _sense(index: TargetIndex, at: int, phrase: list[Word], written: str, languages: Sequence[str]) -> _Sense | None:
-    label, stems = index.labels[at], [word.stem for word in phrase]
-    bare = unbracketed(uncoded(label.text))
-    own = stemmed([bare])[0].split()
+    label = index.labels[at]
+    bare, stems = _bare(label.text)
     # The index also finds "wheat and flour" for "wheat flour".
-    if not index.is_identity[at] or "".join(own) != "".join(stems):
+    if not index.is_identity[at] or stems != "".join([word.stem for word in phrase]):
         return None
     if bare.isupper() and len(bare) <= MAX_ACRONYM and not written.isupper():
         return None
@@ -203,4 +212,4 @@ def _likeliest(senses: list[_Sense], surroundings: Vector) -> tuple[str, float]:
     for sense, fit in zip(senses, fits, strict=True):
         logits[sense.iri] = max(logits.get(sense.iri, -np.inf), sense.logit + CONTEXT * (fit - max(fits)))
     best = max(sorted(logits), key=logits.__getitem__)
-    return best, round(float(np.exp(logits[best]) / np.exp([NO_SENSE, *logits.values()]).sum()), 4)
+    return best, round(exp(logits[best]) / sum(map(exp, [NO_SENSE, *logits.values()])), 4)

@@ -14,10 +14,8 @@ import pyoxigraph as ox
 from foodkg_store.core import progress
 from foodkg_store.core.changes import HISTORY_FILE
 from foodkg_store.core.errors import Damaged
-from foodkg_store.core.manifest import MANIFEST, Manifest, stamp, write_manifest
+from foodkg_store.core.manifest import LARGE_BYTES, MANIFEST, Manifest, write_manifest
 
-# Reading a larger store would hold up each command and worker. Its unmodified files are read one by one, over time.
-LARGE_BYTES = 1 << 30
 LITERALS_FILE = "literals.sqlite"
 # RocksDB's log and lock, the notes on what the last write touched, and unfinished files.
 _NOT_DATA = ("LOG", "LOCK", HISTORY_FILE, "SOURCES", ".", MANIFEST)
@@ -68,10 +66,7 @@ def seal(generation: Path, waste: Waste, previous: Path | None = None) -> None:
         checksums = Manifest(previous).checksums
         shared = (file.name for file in files if file.name in checksums and file.samefile(previous / file.name))
         known = {name: checksums[name] for name in shared}
-    stamps = {file.name: stamp(file.stat()) for file in files}
-    is_large = sum(size for size, _ in stamps.values()) > LARGE_BYTES
-    fields = {"generation": generation.name, "waste": waste, "stamps": stamps if is_large else {}}
-    write_manifest(generation, fields, files, known)
+    write_manifest(generation, {"generation": generation.name, "waste": waste}, files, known)
 
 
 def waste_of(generation: Path) -> Waste:

@@ -10,7 +10,7 @@ import foodkg_store
 from foodkg_store.core import manifest
 from foodkg_store.core.errors import Damaged
 from foodkg_store.core.versions import Versions
-from foodkg_store.engine.store import checking, generation
+from foodkg_store.engine.store import checking
 from foodkg_store.engine.store.folder import DataFolder
 from tests.support import foodkg, serving
 
@@ -111,7 +111,7 @@ def test_damage_under_a_running_server_fails_all_but_a_restore(filled, data, tmp
 @pytest.mark.parametrize("is_large", [False, True])
 def test_a_failing_disk_is_noticed_although_it_changes_no_time_stamp(filled, data, monkeypatch, is_large):
     if is_large:
-        monkeypatch.setattr(generation, "LARGE_BYTES", 0)
+        monkeypatch.setattr(manifest, "LARGE_BYTES", 0)
         filled.compact()
     folder = filled.engine.folder
     assert folder.lease()
@@ -123,7 +123,7 @@ def test_a_failing_disk_is_noticed_although_it_changes_no_time_stamp(filled, dat
 
 
 def test_a_large_store_is_read_where_it_was_modified_and_by_check(filled, data, tmp_path, monkeypatch):
-    monkeypatch.setattr(generation, "LARGE_BYTES", 0)
+    monkeypatch.setattr(manifest, "LARGE_BYTES", 0)
     filled.compact()
     copy = DataFolder(shutil.copytree(data, tmp_path / "copy"))
     monkeypatch.setattr(manifest, "TRUSTED_SECONDS", 1e9)
