@@ -84,7 +84,8 @@ class Decisions:
 
     def of(self, resource: NamedNode, name: str) -> list[Decision]:
         """What holds for a resource of this name: the name's decisions, as far as its own do not overrule them."""
-        shared, own = (self.by_owner.get((name_key(name), one), []) for one in (None, resource))
+        key = name_key(name)
+        shared, own = self.by_owner.get((key, None), []), self.by_owner.get((key, resource), [])
         return reduce(lambda kept, new: [old for old in kept if not new.overrules(old)], own, shared) + own
 
     def rewrite(self, store: Store, new_forms: Mapping[Decision, Decision | None]) -> None:

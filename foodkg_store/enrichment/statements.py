@@ -138,7 +138,9 @@ class Record:
             for one in self.statements
             if one.predicate == predicate and one.status != Status.SOURCE and scheme in (None, one.scheme)
         ]
-        return sorted(found, key=lambda one: (not one.holds, -(one.score or 0), str(one.object)[:-1]))
+        if len(found) > 1:
+            found.sort(key=lambda one: (not one.holds, -(one.score or 0), str(one.object)[:-1]))
+        return found
 
     def best(self, predicate: NamedNode, scheme: NamedNode | None = None) -> Statement | None:
         """The statement that holds, or else the unsure proposal."""

@@ -1,15 +1,24 @@
 """Which resources are the user's own, and so are enriched."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pyoxigraph import NamedNode
 
+from foodkg_store.core.changes import overlap, user_pattern
 from foodkg_store.core.context import Context
 from foodkg_store.core.errors import BadInput
 from foodkg_store.core.terms import FOODKG, iri, is_own_graph
 from foodkg_store.enrichment.options import EnrichOptions
+from foodkg_store.enrichment.sources import checksum
+from foodkg_store.tables.ledger import Table
 from foodkg_store.vocabulary.bulk import UserGraphs
-from foodkg_store.vocabulary.concepts import CONCEPT_TYPES, DEPRECATED, has_typed_concepts
+from foodkg_store.vocabulary.concepts import (
+    CONCEPT_TYPES,
+    DEPRECATED,
+    DEPRECATION_PATTERNS,
+    TYPE_PATTERNS,
+    has_typed_concepts,
+)
 from foodkg_store.vocabulary.live import objects, reachable, subjects
 
 _DESCRIBING_TYPES = """
@@ -27,6 +36,7 @@ _VOCABULARY = (
     "?subject ?s ?object",
     DEPRECATED,
 )
+_MAKING_CONCEPTS = [*TYPE_PATTERNS, *DEPRECATION_PATTERNS]
 
 
 def list_resources(context: Context, options: EnrichOptions) -> Iterator[str]:
@@ -41,6 +51,14 @@ def list_resources(context: Context, options: EnrichOptions) -> Iterator[str]:
         yield from (one for one in instances if not graphs or any(_is_in(context, one, graph) for graph in graphs))
     if not options.types:
         yield from _subjects(context, graphs)
+
+
+def state_beside_rows(context: Context, tables: Sequence[Table]) -> str:
+    """A checksum that stays while only these tables' rows are written, and none becomes a concept."""
+    bases, stamps = tuple(f"<{table.base}" for table in tables), context.history.stamps
+    writes = (one for one in stamps if one.overlaps(user_pattern()))
+    beside = (one for one in writes if not one.subject.startswith(bases) or overlap([one], _MAKING_CONCEPTS))
+    return checksum(bases, sorted((one, stamps[one]) for one in beside))
 
 
 def _is_in(context: Context, resource: str, graph: NamedNode) -> bool:

@@ -16,7 +16,7 @@ from foodkg_store.core.terms import ENRICHMENT, FOODKG
 from foodkg_store.enrichment.options import STEPS, EnrichOptions
 from foodkg_store.enrichment.plan import Plan
 from foodkg_store.enrichment.planning import NEEDS, make_plan, plan_for_run, with_column
-from foodkg_store.enrichment.run.resources import list_resources
+from foodkg_store.enrichment.run.resources import list_resources, state_beside_rows
 from foodkg_store.enrichment.run.workspace import ALL, DATABASE, Batch, Row, Worklist, database
 from foodkg_store.enrichment.sources import checksum, content_checksum, current_name_key, kept_options, stored_checksums
 from foodkg_store.enrichment.stored import bare_records, rounds
@@ -26,6 +26,8 @@ NAMES_PER_BATCH = 500
 # A name with more rows than this is computed again for each further batch.
 MAX_ROWS_PER_BATCH = 2000
 
+_FOUND_ARE_THE_ROWS = """SELECT COUNT(*) = COUNT(source) AND COUNT(*) = (SELECT COUNT(*) FROM tabled)
+    FROM found LEFT JOIN tabled USING (iri)"""
 _ROWS = "SELECT iri, name_key, content, stale FROM rows WHERE source = ? ORDER BY name_key, iri"
 
 
@@ -37,7 +39,7 @@ def list_work(context: Context, options: EnrichOptions, folder: Path) -> Worklis
     plans: dict[NamedNode, Plan] = {}
     batches, everything = [], xxh3_64()
     with database(folder) as rows, progress.stage("Listing the resources"):
-        chosen = _chosen(context, options, rows)
+        chosen = _chosen(context, options, rows, folder.with_name("only-rows"))
         rows.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)", _rows(context, options, chosen, plans))
         for source, plan in sorted(plans.items(), key=lambda pair: pair[0].value):
             everything.update(plan.checksums["plan"].encode())
@@ -59,18 +61,25 @@ def list_work(context: Context, options: EnrichOptions, folder: Path) -> Worklis
     return Worklist(folder, plans, [] if is_current else batches, comparison, is_current, steps, skipped)
 
 
-def _chosen(context: Context, options: EnrichOptions, rows: sqlite3.Connection) -> sqlite3.Cursor:
-    """Each resource once, with its table if it has one."""
+def _chosen(context: Context, options: EnrichOptions, rows: sqlite3.Connection, only_rows: Path) -> sqlite3.Cursor:
+    """Each resource once, with its table if it has one.
+
+    Searching a large vocabulary for resources is slow. `only_rows` notes the state in which that found only the rows.
+    """
     named = [choose_table(context.store, name, next(iter(options.graphs), None)) for name in options.tables]
-    named_rows = (row for table in named for row in row_iris(context.store, table))
-    resources = named_rows if named and not options.types else list_resources(context, options)
-    rows.execute("CREATE TEMP TABLE chosen (iri PRIMARY KEY, source) WITHOUT ROWID")
-    rows.executemany("INSERT OR IGNORE INTO chosen VALUES (?, NULL)", zip(resources))
-    # A row of two tables goes with the first.
-    for table in reversed(named or loaded_tables(context.store)):
-        own = zip(repeat(table.node.value), row_iris(context.store, table))
-        rows.executemany("UPDATE chosen SET source = ? WHERE iri = ?", own)
-    return rows.execute("SELECT * FROM chosen WHERE source NOT NULL" if named else "SELECT * FROM chosen")
+    rows.execute("CREATE TEMP TABLE tabled (iri PRIMARY KEY, source) WITHOUT ROWID")
+    for table in (tables := named or loaded_tables(context.store)):
+        # A row of two tables goes with the first.
+        own = zip(row_iris(context.store, table), repeat(table.node.value))
+        rows.executemany("INSERT OR IGNORE INTO tabled VALUES (?, ?)", own)
+    state = checksum(state_beside_rows(context, tables), options.graphs, options.types).encode()
+    if (named and not options.types) or (only_rows.exists() and only_rows.read_bytes() == state):
+        return rows.execute("SELECT * FROM tabled")
+    rows.execute("CREATE TEMP TABLE found (iri PRIMARY KEY) WITHOUT ROWID")
+    rows.executemany("INSERT OR IGNORE INTO found VALUES (?)", zip(list_resources(context, options)))
+    if not options.types and rows.execute(_FOUND_ARE_THE_ROWS).fetchone()[0]:
+        only_rows.write_bytes(state)
+    return rows.execute(f"SELECT * FROM found {'JOIN' if named else 'LEFT JOIN'} tabled USING (iri)")
 
 
 def _rows(

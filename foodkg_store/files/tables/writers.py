@@ -73,7 +73,7 @@ def write_workbook(output: IO[bytes], headers: Sequence[str], rows: Iterable[Seq
     letters = ["".join(name) for size in (1, 2, 3) for name in product(ascii_uppercase, repeat=size)][: len(headers)]
     # The style of each number format. Style 0 is the default, and 1 is the headers'.
     styles = {"@": 2}
-    with TemporaryFile() as body, TemporaryFile() as file:
+    with TemporaryFile(buffering=1 << 20) as body, TemporaryFile() as file:
         for number, row in enumerate(chain([headers], rows), 1):
             cells = (_cell(cell, column, number, styles) for column, cell in zip(letters, row, strict=False) if cell)
             body.write(f'<row r="{number}">{"".join(cells)}</row>'.encode())
