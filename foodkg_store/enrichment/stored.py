@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar, cast
 
@@ -47,11 +47,9 @@ def rounds(resources: Iterable[T], size: int = RESOURCES_PER_ROUND) -> Iterator[
 def bare_records(store: Store, resources: Iterable[NamedNode], target: Target = None) -> list[Record]:
     """One for each resource, in their order, without the statements that have a node."""
     records = {resource: Record(resource, target=target) for resource in resources}
-    own = f"?resource ?key ?value FILTER(?key IN ({_ABOUT_RECORDS}))"
-    for resource, key, value in _rows(
-        store, f"SELECT ?resource ?key ?value {{ {each_of(records)} {{ {own} }} }}", target
-    ):
-        record, text = records[resource], getattr(value, "value", "")
+    own = f"{each_of(records)} {{ ?resource ?key ?value FILTER(?key IN ({_ABOUT_RECORDS})) }}"
+    for resource, key, value in _rows(store, f"SELECT ?resource ?key ?value {{ {own} }}", target):
+        record, text = records[resource], _text(value)
         if key == CLEAN_NAME:
             record.clean_name = text
         elif key == NAME_KEY:
@@ -74,16 +72,14 @@ def read_records(
 
     A resource that was not enriched gets an empty one.
     """
-    resources, graph = list(resources), results_graph(target)
+    resources = list(resources)
     records = {record.resource: record for record in bare_records(store, resources, target)}
     wanted = f"; rdf:predicate ?p FILTER(?p IN ({', '.join(map(str, predicates))}))" if predicates else ""
     about = f"?node rdf:subject ?resource {wanted} LATERAL {{ ?node ?key ?value }}"
     nodes: defaultdict[Term, dict[str, Any]] = defaultdict(dict)
     for node, key, value in _rows(store, f"SELECT ?node ?key ?value {{ {each_of(records)} {{ {about} }} }}", target):
         nodes[node][key.value] = value
-    facts = cache(
-        lambda node: {quad.predicate: quad.object for quad in store.quads_for_pattern(node, None, None, graph)}
-    )
+    facts = cache(partial(_facts, store, results_graph(target)))
     for said in nodes.values():
         if (one := _statement(said, facts)) and (record := records.get(said[_RDF + "subject"])):
             if one.predicate == MENTIONS:
@@ -98,6 +94,14 @@ def _rows(store: Store, query: str, target: Target) -> QuerySolutions:
     return cast(QuerySolutions, parse_query_results(text, QueryResultsFormat.TSV))
 
 
+def _facts(store: Store, graph: NamedNode, node: Any) -> dict[NamedNode, Any]:
+    return {quad.predicate: quad.object for quad in store.quads_for_pattern(node, None, None, graph)}
+
+
+def _text(term: Term | None) -> str:
+    return getattr(term, "value", "")
+
+
 def _statement(said: dict[str, Any], facts: Callable[[Term], dict[NamedNode, Any]]) -> Statement | None:
     try:
         activity, status = facts(said[_GENERATED_BY]), _STATUSES[said[FOODKG + "status"]]
@@ -105,9 +109,7 @@ def _statement(said: dict[str, Any], facts: Callable[[Term], dict[NamedNode, Any
     except KeyError:
         # Not one of ours, or edited by hand. The next run removes it.
         return None
-    method = Method(
-        *(getattr(activity.get(iri(f"foodkg:{name}")), "value", "") for name in ("step", "method", "model"))
-    )
+    method = Method(*(_text(activity.get(iri(f"foodkg:{name}"))) for name in ("step", "method", "model")))
     before, score = _STATUSES.get(said.get(FOODKG + "proposedAs")), said.get(FOODKG + "score")
     is_decided = before or status in (Status.ACCEPTED, Status.REJECTED)
     return Statement(
@@ -117,11 +119,11 @@ def _statement(said: dict[str, Any], facts: Callable[[Term], dict[NamedNode, Any
         method,
         before if is_decided else status,
         status if is_decided else None,
-        getattr(said.get(FOODKG + "evidence"), "value", ""),
+        _text(said.get(FOODKG + "evidence")),
         said.get(FOODKG + "scheme"),
         CLOSENESS.get(said.get(FOODKG + "closeness", ENRICHMENT), ""),
         tuple(facts(value).items()) if method.step == "images" else (),
-        getattr(said.get(CHECKSUMS.value), "value", ""),
+        _text(said.get(CHECKSUMS.value)),
     )
 
 

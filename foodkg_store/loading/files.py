@@ -29,9 +29,8 @@ from foodkg_store.tables.ledger import forget_deleted
 # A load of RDF needs none of these.
 with deferred_imports():
     from foodkg_store.decisions.sssom import read_sssom
-    from foodkg_store.enrichment.downloads.corrections import read_corrections
     from foodkg_store.files.tables.sheet import open_sheet
-    from foodkg_store.loading.corrections import correct
+    from foodkg_store.loading.corrections import correct, read_corrections
     from foodkg_store.tables.loading import load_rows, take_export
     from foodkg_store.vectors.model import report_unread_languages
 

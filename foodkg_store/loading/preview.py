@@ -7,7 +7,6 @@ from pathlib import Path
 
 from foodkg_store.core import progress
 from foodkg_store.core.context import Context
-from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import UnsupportedFormat
 from foodkg_store.core.formats import TABLE_FORMATS, table_format_of
 from foodkg_store.decisions.sssom import read_sssom
@@ -15,15 +14,12 @@ from foodkg_store.files.archives import check_readable, open_sources
 from foodkg_store.files.options import LoadOptions
 from foodkg_store.files.tables.options import Unclear
 from foodkg_store.files.tables.sheet import Sheet, open_sheet
-from foodkg_store.loading.corrections import Corrected, correct
+from foodkg_store.loading.corrections import Corrected, correct, read_corrections
 from foodkg_store.loading.files import is_data, is_sssom
 from foodkg_store.tables.differences import row_changes
 from foodkg_store.tables.identity import identify, resembled
 from foodkg_store.tables.ledger import Table, loaded_tables, version_of
 from foodkg_store.tables.loading import take_export
-
-with deferred_imports():
-    from foodkg_store.enrichment.downloads.corrections import read_corrections
 
 FIRST_ROWS = 10
 
