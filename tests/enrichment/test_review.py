@@ -3,6 +3,7 @@
 import csv
 import io
 import shutil
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -53,6 +54,27 @@ def test_an_export_has_the_cells_as_they_were_and_no_formula(desk):
         ("01001", "s"),
         ("1234567890123456789", "s"),
     ]
+
+
+def test_a_workbook_has_typed_cells_under_frozen_headers(desk):
+    desk.load(
+        "id,name,made,seen,fresh,kcal\n1,a & b,2024-01-15,2024-01-15T08:30:01,true,1.50\n2,c,1899-01-01,,false,\n"
+    )
+    content = exported(desk, "xlsx")
+    sheet = openpyxl.load_workbook(io.BytesIO(content)).active
+    assert [row[:6] for row in sheet.values][1:] == [
+        ("1", "a & b", datetime(2024, 1, 15), datetime(2024, 1, 15, 8, 30, 1), True, 1.5),
+        ("2", "c", "1899-01-01", None, False, None),
+    ]
+    assert [cell.number_format for cell in sheet[2][1:6]] == [
+        "@",
+        "yyyy-mm-dd",
+        "yyyy-mm-dd hh:mm:ss",
+        "General",
+        "0.00",
+    ]
+    assert (sheet["A1"].font.b, sheet["A2"].font.b, sheet.freeze_panes) == (True, False, "A2")
+    assert openpyxl.load_workbook(io.BytesIO(content), read_only=True).active.max_row == 3
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,11 @@ import pytest
 
 import foodkg_store
 from foodkg_store.core.errors import BadInput
+from foodkg_store.core.progress import Progress
 from foodkg_store.engine.jobs import job
-from foodkg_store.enrichment.options import ReviewOptions
+from foodkg_store.engine.workers.worker import Watch
+from foodkg_store.enrichment.options import EnrichOptions, ReviewOptions
+from foodkg_store.enrichment.run.coordinator import enrich
 from foodkg_store.enrichment.upkeep.relinking import relink_queue
 from foodkg_store.web.exploring.reviewing import queue, save
 from tests.support import EX, ROOT, foodkg
@@ -351,3 +354,16 @@ def test_a_withdrawal_also_undoes_what_a_run_has_learned_from_its_decision(stewa
     assert steward.download()["2"] != before["2"]
     steward.graph.withdraw(f"{ROW}3")
     assert steward.download() == before
+
+
+def test_a_run_keeps_to_its_model_when_another_is_trained_meanwhile(steward):
+    def meddle(event):
+        if event == Progress("Enriching", 0, 2):
+            steward.graph.train(encoder="none", dimensions=4)
+
+    steward.graph.enrich(steps="related")
+    before = steward.derived()
+    steward.graph.update("DROP GRAPH foodkg:enrichment")
+    enrich(steward.graph.engine, EnrichOptions(steps="related"), Watch(listener=meddle))
+    assert steward.derived() == before
+    assert steward.graph.enrich().computed == 7

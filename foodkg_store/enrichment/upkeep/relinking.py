@@ -85,7 +85,8 @@ def _relink(context: Context, records: list[Record], undecided: list[Record]) ->
     if target:
         if whole_names := [record for record in undecided if not record.is_apart]:
             rematch(context, source, target, whole_names)
-        return settle(context, records)
+        settle(context, records)
+        return
     plan = make_plan(context, EnrichOptions.of(**kept_options(context.store, source)))
     # One without this checksum waits for a run, or for its reviewer since its concept was retired.
     relinked = [record for record in undecided if "plan" in record.checksums]
@@ -93,7 +94,7 @@ def _relink(context: Context, records: list[Record], undecided: list[Record]) ->
         plan = with_column(context, plan, _names(context, f"?row foodkg:source {source} LATERAL").items())
     for record in relinked:
         record.checksums |= plan.checksums
-    return recompute(context, plan, records, {one.resource: ["links"] for one in relinked})
+    recompute(context, plan, records, {one.resource: ["links"] for one in relinked})
 
 
 def _names(context: Context, within: str = "", target: Target = None) -> dict[str, NamedNode]:
@@ -122,7 +123,7 @@ def _like_names(context: Context, keys: Collection[str], target: Target) -> list
             holders[word].append(position)
     scored = []
     for name, stems in zip(names, stemmed(names), strict=True):
-        words = set(stems.split())
-        if name not in keys and (shared := Counter(at for word in words for at in holders.get(word, ())[:LIKE_NAMES])):
+        if name not in keys and (common := (words := set(stems.split())) & holders.keys()):
+            shared = Counter(at for word in common for at in holders[word][:LIKE_NAMES])
             scored.append((max(count / (len(words) + sizes[at] - count) for at, count in shared.items()), name))
     return [name for _, name in nlargest(LIKE_NAMES, scored)]
