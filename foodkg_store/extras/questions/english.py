@@ -85,7 +85,7 @@ class Paraphraser:
                 role = self._role(step)
                 text = f"is the {role} of something" if role else f"is what {self._relative(form)}"
             case Compare(measure, operator, bound):
-                limit = bound if isinstance(bound, str) else f"that of {self._noun(bound)}"
+                limit = bound if isinstance(bound, str) else f"that of {self._noun(bound, 'every')}"
                 text = f"has its {self._measure(*measure)} {_OPERATORS[operator]} {limit}"
             case Extreme(measure, is_highest, count):
                 rank = f"{'highest' if is_highest else 'lowest'} by {self._measure(*measure)}"

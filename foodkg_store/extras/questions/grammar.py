@@ -127,12 +127,8 @@ class Grammar:
 
     def _attribute_noun(self, left: Relation, gap: Gap, right: Noun) -> Derivations:
         """ "What price is cod", "with the origin Spain", "parent company of Acme"."""
-        if (
-            left.after == "what"
-            and gap.has(AUXILIARIES)
-            and gap.said in ("", "in", "on", "at")
-            and not right.is_negated
-        ):
+        is_asked = left.after == "what" and gap.has(AUXILIARIES)
+        if is_asked and gap.said in ("", "in", "on", "at") and not right.is_negated:
             yield from _wholes(self._of(left, gap, right), UNLIKELY * bool(gap.said))
         if left.sort and gap.said == "of":
             yield from _sorts(self._compose.of(left, right))

@@ -7,9 +7,10 @@ from threading import Lock
 
 import numpy as np
 from cachetools import LRUCache, cached
+from pyoxigraph import BlankNode, NamedNode
 
 from foodkg_store.core.context import Context
-from foodkg_store.core.terms import ENRICHMENT, FOODKG, iri
+from foodkg_store.core.terms import ENRICHMENT, FOODKG, GraphName, iri, user_graphs
 from foodkg_store.extras.questions.forms import And, Compare, Extreme, Form, Join, Nodes, Or, Step, Things
 from foodkg_store.numeric.paths.graph import Flags, fact_graph, numbers
 from foodkg_store.numeric.paths.relation_paths import USUAL_SHARE, RelationPaths
@@ -46,7 +47,7 @@ class Index:
         self.holders, self._usual = cache(self._holders), lru_cache(1024)(self._usual_relations)
         bounds = LRUCache[Form, Nodes | None](MAX_CACHED_NODES, lambda nodes: NODES_PER_FORM + len(nodes or ()))
         self._bound = cached(bounds, lock=Lock())(self._upper_bound)
-        self.paths_from = lru_cache(256)(self.graph.paths_from)
+        self.paths_from, self.graphs_holding = lru_cache(256)(self.graph.paths_from), cache(self._graphs_holding)
         self.typing, self.linking = self.step("rdf:type"), self.step(*(link.value for link in ENRICHED))
         self.broader = self.step(*UPWARD) | self.step(*DOWNWARD).back
         self.upward = self.broader | self.typing
@@ -69,6 +70,11 @@ class Index:
 
     def step_to(self, *kinds: str) -> Step:
         return Step.along(at for at, kind in enumerate(self.kinds) if kind in kinds)
+
+    def _graphs_holding(self, predicate: NamedNode) -> list[GraphName]:
+        usable = sorted((one for one in user_graphs(self.store) if not isinstance(one, BlankNode)), key=str)
+        graphs: list[GraphName] = [*usable, ENRICHMENT] if predicate in ENRICHED else [*usable]
+        return [graph for graph in graphs if next(self.store.quads_for_pattern(None, predicate, None, graph), None)]
 
     def _with_inverses(self) -> list[Step]:
         pattern = "{ ?p owl:inverseOf|^owl:inverseOf ?q } UNION { ?p a owl:SymmetricProperty BIND(?p AS ?q) }"

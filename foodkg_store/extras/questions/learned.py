@@ -125,6 +125,5 @@ class PathRanker:
     def _scores(self, topic: Topic) -> Floats:
         rows = [self._model.features[name] for name in topic.features() if name in self._model.features]
         weights = np.append(self._model.weights[rows].sum(axis=0, dtype=np.float64), 0)
-        return np.asarray(
-            topic.priors + weights[self._columns[traits_of(topic.paths, self._relation_count)]].sum(axis=1)
-        )
+        columns = self._columns[traits_of(topic.paths, self._relation_count)]
+        return np.asarray(topic.priors + weights[columns].sum(axis=1))

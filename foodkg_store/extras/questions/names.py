@@ -112,13 +112,8 @@ class Names:
 
     def _saying(self, keys: Iterable[str], among: Nodes) -> Nodes:
         """Those whose text has one of the phrases, and does not deny it."""
-        return frozenset(
-            node
-            for key in set(keys)
-            for node in among and self.holding(key) & among
-            if f" {key} " in (text := f" {' , '.join(self._keys[node])} ")
-            and not re.search(_DENIAL.format(re.escape(key)), text)
-        )
+        pairs = ((key, node) for key in set(keys) if among for node in self.holding(key) & among)
+        return frozenset(node for key, node in pairs if _asserts(" , ".join(self._keys[node]), key))
 
     def is_in_table(self, key: str) -> bool:
         return bool(self.holding(key) & self._index.rows or self._saying([key], self._cells))
@@ -160,7 +155,8 @@ class Names:
         return {row: word.stem for row, name in names for word in words_of(name)[:1] if word.is_plural}
 
     def cells_naming(self, nodes: Nodes) -> Nodes:
-        return self._cells and self._saying(self._keys_of(self._index.iris(nodes)), self._cells)
+        # A graph without tables is spared the reading of all its names.
+        return self._saying(self._keys_of(self._index.iris(nodes)), self._cells) if self._cells else frozenset()
 
     def noting(self, nodes: Nodes) -> Nodes:
         """The things whose notes or definitions name one of these."""
@@ -183,3 +179,7 @@ class Names:
         texts = self._saying(keys, index.holders(self._to_texts.back)) | (things.nodes & self._cells)
         rows = self._mentioners(index.denotation(things)) | self._saying(keys, index.rows)
         return Things(f"what mentions {things.name}", index.follow(texts, self._to_texts.back) | rows)
+
+
+def _asserts(text: str, key: str) -> bool:
+    return f" {key} " in f" {text} " and not re.search(_DENIAL.format(re.escape(key)), text)

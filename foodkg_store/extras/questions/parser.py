@@ -145,22 +145,41 @@ class Parser:
             if is_existential and is_whole and (noun.is_narrowed or not index.is_empty(noun.form)):
                 form = noun.form & self._lexicon.rows("row") if before & SPEAKERS and index.rows else noun.form
                 yield Query("whether", form), cost + ALIKE
-            of_some = bool(before & {"any", "there"})
-            # "Are soups French" speaks of all of them, and not of the class itself.
-            members = noun.named.members if noun.named and noun.named.itself.classes else None
-            of_all = bool(before & {"all", "every"} or (members and texts[0] == "are" and not of_some))
-            of_any = of_some or noun.is_sort or noun.conjunction == "or"
-            if noun.conjunction in ("and", "but") or (noun.is_named_class and not of_all and "any" not in before):
+            is_quantified = before & {"all", "every", "any"}
+            if noun.conjunction in ("and", "but") or (noun.is_named_class and not is_quantified):
                 continue
             for said, more in endings:
-                gap, is_predicate = texts[end : said.start], texts[0] in BE or not isinstance(said.part, Noun)
-                if said.start >= end and FILLERS.issuperset(gap) and is_predicate:
-                    claim = self._claim(noun, said.part, is_class=bool({"a", "an"} & set(gap)) or texts[0] == "are")
-                    # Here an "and" never adds to a choice.
-                    is_choice = claim and isinstance(claim[1], Or) and "and" in texts[said.start :]
-                    if claim and not is_choice and not index.is_empty(claim[0]):
-                        subject = members if of_all and members and isinstance(said.part, Clause) else claim[0]
-                        yield self._checked(subject, claim[1], of_all, of_any, cost + said.cost + more)
+                if said.start >= end and FILLERS.issuperset(gap := texts[end : said.start]):
+                    for query, added in self._predicated(texts, before, noun, gap, said):
+                        yield query, cost + said.cost + more + added
+
+    def _predicated(self, texts: list[str], before: set[str], noun: Noun, gap: list[str], said: Span) -> Queries:
+        """Whether what is said holds of the subject: of all its members, or of some."""
+        index, part = self._index, said.part
+        found = self._claim(noun, part, is_class=bool({"a", "an"} & set(gap)) or texts[0] == "are")
+        if not found or index.is_empty(found[0]) or (isinstance(part, Noun) and texts[0] not in BE):
+            return
+        subject, claim = found
+        if isinstance(claim, Or) and "and" in texts[said.start :]:
+            # "Is it in Kent and Essex" offers no choice.
+            return
+        of_all, of_some = bool(before & {"all", "every"}), bool(before & {"any", "there"})
+        if isinstance(part, Clause) and noun.named and noun.named.itself.classes:
+            # "Are soups French" speaks of all of them, unlike "are nuts in it".
+            of_all |= texts[0] == "are" and part.is_adjective and not of_some
+            subject = noun.named.members if of_all else subject
+        if any(isinstance(one, forms.Extreme) for one in claim.conjuncts):
+            # The ranking is among the claim's things, and not among the subject's.
+            claim = Or((claim,))
+        # What a name is said to lack, all of its bearers must lack.
+        if of_all or (claim.is_denial and not (of_some or noun.is_sort or noun.conjunction == "or")):
+            # What has no such facts is no exception to a denial, and a class is no exception to its members' facts.
+            is_excused = claim.is_denial or index.has(subject, index.upward.back)
+            described = [step.domain for step in claim.steps[:1] if is_excused and index.has(subject, step)]
+            yield Query("whether not", And.of(subject, Not(claim), *described)), 0
+        else:
+            is_false = index.is_empty(subject & claim) and not index.is_empty(claim)
+            yield Query("whether", subject & claim), is_false * self._compose.emptiness(claim)
 
     def _claim(self, noun: Noun, said: Constituent, is_class: bool) -> tuple[Form, Form] | None:
         """The subject, and what is said of it; None if a "no" would mean nothing."""
@@ -205,19 +224,6 @@ class Parser:
                 is_known = index.has(subject, step | step.back) and index.has(claim.start, step | step.back)
                 return is_known and not (is_filed and index.is_empty(subject & claim))
         return True
-
-    def _checked(self, subject: Form, claim: Form, of_all: bool, of_any: bool, cost: float) -> tuple[Query, float]:
-        """What a name is said to lack, all of its bearers must lack."""
-        if any(isinstance(part, forms.Extreme) for part in claim.conjuncts):
-            # The ranking is among the claim's things, and not among the subject's.
-            claim = Or((claim,))
-        if of_all or (claim.is_denial and not of_any):
-            # What has no such facts is no exception to a denial, and a class is no exception to its members' facts.
-            is_excused = claim.is_denial or self._index.has(subject, self._index.upward.back)
-            described = [step.domain for step in claim.steps[:1] if is_excused and self._index.has(subject, step)]
-            return Query("whether not", And.of(subject, Not(claim), *described)), cost
-        is_false = self._index.is_empty(subject & claim) and not self._index.is_empty(claim)
-        return Query("whether", subject & claim), cost + is_false * self._compose.emptiness(claim)
 
 
 def _cost_around(before: list[str], after: list[str]) -> float | None:

@@ -68,7 +68,8 @@ def phrase_of(text: str, step: Step, kind: str) -> Phrase | None:
         is_listed_noun = any(one.is_noun and one.has_form(first) for one in ENTRIES.get(first.root, ()))
         is_noun = is_listed_noun or not ((first.is_plural or first.is_participle) and (is_verb or not has_values))
     is_of_subject = ending != "by" and texts[0] != "has" and (bool(ending) or not is_noun)
-    head, particle = content[-1] if is_noun else first, "" if ending == "by" else plain_particle(ending)
+    head = content[-1] if is_noun else first
+    particle = "" if ending == "by" else plain_particle(ending)
     return Phrase(step, kind, content, head, particle, is_noun, is_of_subject, words_of(units))
 
 

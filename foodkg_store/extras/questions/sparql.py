@@ -5,11 +5,10 @@ from textwrap import indent
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, QuerySolutions
 
-from foodkg_store.core.terms import ENRICHMENT, GraphName, iri, user_graphs
+from foodkg_store.core.terms import GraphName, iri
 from foodkg_store.extras.questions import forms
 from foodkg_store.extras.questions.forms import And, Anything, Compare, Extreme, Form, Join, Not, Or, Step, Things
 from foodkg_store.extras.questions.index import Index
-from foodkg_store.vocabulary.statements import ENRICHED
 
 _MEMBER = f"({iri('owl:intersectionOf')}/{iri('rdf:rest')}*/{iri('rdf:first')})*"
 _HOLDS = f"({iri('rdfs:subClassOf')}|{iri('owl:equivalentClass')})/{_MEMBER}"
@@ -27,8 +26,6 @@ def execute(index: Index, query: forms.Query) -> tuple[str, list[NamedNode | Lit
 class _Compiler:
     def __init__(self, index: Index) -> None:
         self._index, self._variables = index, (f"?x{number}" for number in count(1))
-        named = (graph for graph in user_graphs(index.store) if isinstance(graph, NamedNode))
-        self._user_graphs: list[GraphName] = [DefaultGraph(), *sorted(named, key=str)]
 
     def query(self, asks: str, form: Form) -> str:
         if asks in ("sum", "average"):
@@ -78,47 +75,52 @@ class _Compiler:
         index = self._index
         binding = [part for part in form.conjuncts if isinstance(part, Things | Join | Or) and index.is_bounded(part)]
         binding = binding or [step.domain for step in form.steps[:1]]
-        first = min(binding, key=lambda part: len(index.denotation(part)), default=None)
+        # Of equals, a bare domain is the worst choice: it gives each member once for each of its facts.
+        domains = [step.domain for step in form.steps]
+        first = min(binding, key=lambda part: (len(index.denotation(part)), part in domains), default=None)
         lines = self._pattern(first, node) if first else [f"{node} {next(self._variables)} [] ."]
         for part in (part for part in form.conjuncts if part is not first):
             # Inside a test, all things would be counted anew for each.
             if isinstance(part, Compare) and part.measure.counted:
-                lines += self._compared(part, node)
+                compared = self._compared(part, node, outside=lines)
+                lines += compared
             else:
                 lines += self._filter(part, node)
         return lines
 
-    def _test(self, form: Form, node: str) -> str:
-        """An expression for whether the variable holds a member."""
+    def _test(self, form: Form, node: str, outside: list[str]) -> str:
+        """An expression for whether the variable holds a member. What need be found only once goes to `outside`."""
         match form:
             case Things(_, nodes, classes, only_instances):
                 listed = [f"{node} IN ({', '.join(self._terms(nodes))})"] if nodes or not classes else []
-                return " || ".join(
-                    listed + [_exists(self._below(node, top, only_instances)) for top in sorted(classes)]
-                )
+                below = [_exists(self._below(node, top, only_instances)) for top in sorted(classes)]
+                return " || ".join(listed + below)
             case Not(part):
-                return f"!({self._test(part, node)})"
+                return f"!({self._test(part, node, outside)})"
             case Join(step, start):
-                return _exists(self._step(other := next(self._variables), step, node) + self._filter(start, other))
+                lines = self._step(other := next(self._variables), step, node)
+                test = [] if isinstance(start, Anything) else [f"FILTER({self._test(start, other, outside)})"]
+                return _exists(lines + test)
             case Compare(measure) if measure.counted is None:
-                return _exists(self._compared(form, node))
+                return _exists(self._compared(form, node, outside))
             case Or(parts):
-                return " || ".join(f"({self._test(part, node)})" for part in parts)
+                return " || ".join(f"({self._test(part, node, outside)})" for part in parts)
             case And(parts) if not any(isinstance(part, Extreme) for part in parts):
-                return " && ".join(f"({self._test(part, node)})" for part in parts)
+                return " && ".join(f"({self._test(part, node, outside)})" for part in parts)
         return _exists([*self._pattern(form, member := next(self._variables)), f"FILTER(sameTerm({member}, {node}))"])
 
     def _filter(self, form: Form, node: str) -> list[str]:
-        return [] if isinstance(form, Anything) else [f"FILTER({self._test(form, node)})"]
+        lines: list[str] = []
+        if not isinstance(form, Anything):
+            lines.append(f"FILTER({self._test(form, node, outside=lines)})")
+        return lines
 
-    def _compared(self, form: Compare, node: str) -> list[str]:
+    def _compared(self, form: Compare, node: str, outside: list[str]) -> list[str]:
         lines, value = self._value(form.measure, node)
         if isinstance(form.bound, Form):
             # More than several things is more than the greatest of them.
-            extreme = Extreme(form.measure, is_highest=form.operator in (">", ">="))
-            rival = Or((form.bound,)) & extreme if len(self._index.denotation(form.bound)) > 1 else form.bound
-            more, limit = self._value(form.measure, other := next(self._variables))
-            lines += self._pattern(rival, other) + more
+            top, limit = self._top(form.measure, form.bound, is_highest=form.operator in (">", ">="))
+            outside.append(top)
         elif form.measure.counted is None and self._index.leads_to(form.measure.step) == "date":
             value, limit = f"SUBSTR({value}, 1, {len(form.bound)})", f'"{form.bound}"'
         else:
@@ -136,25 +138,25 @@ class _Compiler:
         counting = f"SELECT {node} (COUNT(DISTINCT {end}) AS {total}) WHERE {where} GROUP BY {node}"
         return [f"OPTIONAL {{ {counting} }}"], f"COALESCE({total}, 0)"
 
+    def _measured(self, measure: forms.Measure, among: Form, node: str) -> tuple[list[str], str]:
+        lines, value = self._value(measure, node)
+        # The filter drops a value that is no number, which would spoil a ranking.
+        return [*self._pattern(among, node), *lines, f"FILTER({value} = {value})"], value
+
+    def _top(self, measure: forms.Measure, among: Form, is_highest: bool) -> tuple[str, str]:
+        """A sub-query for the highest or lowest measure, and its variable."""
+        (lines, value), top = self._measured(measure, among, next(self._variables)), next(self._variables)
+        return f"{{ SELECT ({'MAX' if is_highest else 'MIN'}({value}) AS {top}) WHERE {_block(lines)} }}", top
+
     def _best(self, extreme: Extreme, among: Form, node: str) -> list[str]:
         """All that tie for the first place are answers."""
         among = among if self._index.is_bounded(among) else among & extreme.measure.step.domain
-
-        def measured(thing: str) -> tuple[list[str], str]:
-            lines, value = self._value(extreme.measure, thing)
-            # The filter drops a value that is no number, which would spoil the ranking.
-            return [*self._pattern(among, thing), *lines, f"FILTER({value} = {value})"], value
-
-        (lines, value), (direction, top) = measured(node), ("DESC", "MAX") if extreme.is_highest else ("ASC", "MIN")
-        if extreme.count > 1:
-            order = f"ORDER BY {direction}({top}({value})) {node} LIMIT {extreme.count}"
-            return [f"{{ SELECT {node} WHERE {_block(lines)} GROUP BY {node} {order} }}"]
-        (others, rival), best = measured(next(self._variables)), next(self._variables)
-        return [
-            f"{{ SELECT ({top}({rival}) AS {best}) WHERE {_block(others)} }}",
-            *lines[:-1],
-            f"FILTER({value} = {best})",
-        ]
+        lines, value = self._measured(extreme.measure, among, node)
+        if extreme.count == 1:
+            top, best = self._top(extreme.measure, among, extreme.is_highest)
+            return [top, *lines[:-1], f"FILTER({value} = {best})"]
+        order = f"ORDER BY DESC(MAX({value}))" if extreme.is_highest else f"ORDER BY MIN({value})"
+        return [f"{{ SELECT {node} WHERE {_block(lines)} GROUP BY {node} {order} {node} LIMIT {extreme.count} }}"]
 
     def _terms(self, nodes: forms.Nodes) -> list[str]:
         return [cell for node in sorted(nodes) if (cell := self._index.cells[node])[0] != "_"]
@@ -166,12 +168,12 @@ class _Compiler:
         patterns = []
         for way in step:
             predicate = self._predicate(way)
-            for graph in self._graphs(predicate):
+            for graph in self._index.graphs_holding(predicate):
                 paths.setdefault(graph, []).append(f"^{predicate}" if way.is_backward else str(predicate))
             if self._index.is_restricted(way):
                 subject, value = (there, here) if way.is_backward else (here, there)
                 restriction = f"{subject} {_HOLDS} [ {iri('owl:onProperty')} {predicate} ; {_FILLS} {value} ]"
-                patterns += [_within(graph, restriction) for graph in self._graphs(iri("owl:onProperty"))]
+                patterns += [_within(graph, restriction) for graph in self._index.graphs_holding(iri("owl:onProperty"))]
         for graph, ways in paths.items():
             path = "|".join(ways)
             patterns.insert(0, _within(graph, f"{here} {f'({path})+' if step.is_repeated else path} {there}"))
@@ -182,7 +184,7 @@ class _Compiler:
         index, cell = self._index, self._index.cells[top]
         if top not in index.holders(index.broader.back):
             return self._step(node, index.typing, cell)
-        graphs = {graph for way in index.upward for graph in self._graphs(self._predicate(way))}
+        graphs = {graph for way in index.upward for graph in index.graphs_holding(self._predicate(way))}
         if len(graphs) == 1 and not only_instances:
             return self._step(node, index.upward.repeated, cell)
         first, between = index.typing if only_instances else index.upward, next(self._variables)
@@ -191,10 +193,6 @@ class _Compiler:
 
     def _predicate(self, step: Step) -> NamedNode:
         return NamedNode(self._index.predicates[step.predicate])
-
-    def _graphs(self, predicate: NamedNode) -> list[GraphName]:
-        graphs = [*self._user_graphs, ENRICHMENT] if predicate in ENRICHED else self._user_graphs
-        return [one for one in graphs if next(self._index.store.quads_for_pattern(None, predicate, None, one), None)]
 
 
 def _within(graph: GraphName, pattern: str) -> str:

@@ -66,6 +66,7 @@ WITHOUT_BUTTER = (
         ("the 2 highest calorie dishes", "biryani, carbonara"),
         ("which is higher in calories, risotto or biryani", "biryani"),
         ("which dishes have more calories than risotto and biryani", "carbonara"),
+        ("which soups are Italian or have more calories than risotto", "minestrone"),
         ("which soups have more calories than the lowest-calorie dish", "French onion soup"),
         ("what are the allergens of risotto and carbonara", "egg protein, gluten, lactose"),
         ("which allergens do risotto and carbonara contain", "egg protein, gluten, lactose"),

@@ -112,3 +112,8 @@ def test_a_thesaurus_does_not_list_all_contents(tmp_path):
     for reply in ask(context, ["Does honey contain vitamins?", "Is honey free of vitamins?"]):
         assert not reply.answers and "none recorded" in reply.reason
     assert ask(context, ["Is sugar free of vitamins?"])[0].answers == []
+
+
+def test_one_member_of_a_class_is_enough_to_be_in_a_thing(tmp_path):
+    facts = ":walnut a :Nut . :almond a :Nut . :cake :hasIngredient :walnut . :tart :hasIngredient :almond ."
+    assert answered(context_of(HEAD + facts, tmp_path), "are nuts in the cake") == ["true"]
