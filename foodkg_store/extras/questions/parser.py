@@ -173,8 +173,9 @@ class Parser:
             claim = Or((claim,))
         # What a name is said to lack, all of its bearers must lack.
         if of_all or (claim.is_denial and not (of_some or noun.is_sort or noun.conjunction == "or")):
-            # What has no such facts is no exception to a denial, and a class is no exception to its members' facts.
-            is_excused = claim.is_denial or index.has(subject, index.upward.back)
+            # What has no such facts is no exception to a denial. Nor are the classes and cells that a name also covers.
+            is_name = noun.named is not None and subject != noun.named.members
+            is_excused = claim.is_denial or is_name or index.has(subject, index.upward.back)
             described = [step.domain for step in claim.steps[:1] if is_excused and index.has(subject, step)]
             yield Query("whether not", And.of(subject, Not(claim), *described)), 0
         else:

@@ -198,6 +198,7 @@ def test_rows_are_reached_through_links_classes_and_mentions_and_follow_writes(c
         "Who supplies Hill Dairy?": [],
         "Is salmon a kind of cheese?": ["false"],
         "What is the cheapest item from Mill Lane?": ["SPAGHETTI,DRY,500G"],
+        "Is all salmon from Quay Fish?": ["true"],
         "Who supplies spagetti?": ["Mill Lane"],
     }.items():
         assert canteen.ask(question).labels == expected, question
