@@ -41,7 +41,8 @@ class ExportOptions(Options):
 
 def export_job(file_name: str | None, options: ExportOptions) -> "Job[Body]":
     """Without a name it is for standard output."""
-    name = (file_name or ("-.csv" if options.table or options.target else "-.ttl" if options.graph else "-.nq")).lower()
+    usual_rdf = "-.ttl" if options.graph else "-.nq"
+    name = (file_name or ("-.csv" if options.table or options.target else usual_rdf)).lower()
     is_sssom = name.removesuffix(".gz").endswith(("sssom.tsv", ".sssom"))
     chosen = (options.format or ("sssom" if is_sssom else extension(name))).lower().lstrip(".")
     if options.license and chosen != "sssom":

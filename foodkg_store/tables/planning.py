@@ -38,7 +38,8 @@ class Plan(NamedTuple):
 
 def namespace(text: str, option: str) -> str:
     value = parse_iri(text, option).value
-    value += "" if value[-1] in "/#:_-=" else ":" if value.startswith("urn:") else "/"
+    if value[-1] not in "/#:_-=":
+        value += ":" if value.startswith("urn:") else "/"
     return parse_iri(f"{value}x", option).value[:-1]
 
 

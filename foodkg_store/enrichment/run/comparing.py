@@ -26,7 +26,8 @@ def compare(_: Context, work: Worklist) -> None:
     with progress.stage("Comparing the resources"), database(work.folder) as rows, one_blas_thread():
         for result in map(result_of, work.batches):
             keys = ((record.checksums.get("duplicate"), record.resource.value) for record in result.records)
-            rows.executemany("UPDATE rows SET duplicate = ? WHERE iri = ?", keys)
+            # A result from before an interruption may hold other rows than those that are stale now.
+            rows.executemany("UPDATE rows SET duplicate = ?, stale = 'computed' WHERE iri = ?", keys)
             rows.executemany("INSERT INTO vectors VALUES (?, ?)", result.vectors.items())
         pairs = ((iri, original, likeness(name, other)) for iri, name, original, other in rows.execute(_DUPLICATES))
         rows.executemany("INSERT INTO ties VALUES (?, 'duplicates', ?, ?)", pairs)

@@ -51,9 +51,8 @@ def publish(context: Context, work: Worklist, stamps: dict[Pattern, str]) -> tup
                 computed += len(records)
                 advance(1)
             for some in rounds(() if work.is_current else _with_other_ties(rows)):
-                writer.write(
-                    _tied(context, work, rows, [one for one in read_records(context.store, some) if one.source])
-                )
+                still_there = [record for record in read_records(context.store, some) if record.source]
+                writer.write(_tied(context, work, rows, still_there))
             for source, plan in work.plans.items():
                 writer.note(source, OPTIONS, plan.options.kept)
                 writer.note(source, CHECKSUMS, {"comparison": work.comparison})
@@ -87,7 +86,7 @@ def _ties_of(rows: sqlite3.Connection, row: str) -> list[tuple[str, str, float]]
 
 def _with_other_ties(rows: sqlite3.Connection) -> Iterator[NamedNode]:
     """The resources that were not computed, but whose duplicates or similar resources have changed."""
-    query = "SELECT iri, tied FROM rows WHERE stale = '' AND (tied NOT NULL OR iri IN (SELECT iri FROM ties))"
+    query = "SELECT iri, tied FROM rows WHERE stale != 'computed' AND (tied NOT NULL OR iri IN (SELECT iri FROM ties))"
     return (NamedNode(row) for row, stored in rows.execute(query) if stored != checksum(_ties_of(rows, row)))
 
 
