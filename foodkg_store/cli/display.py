@@ -135,7 +135,9 @@ def _brief(value: Any) -> str:
         return ", ".join(map(_brief, value)) or "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:,}" if isinstance(value, int) else f"{value:.4g}" if isinstance(value, float) else str(value)
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def print_rows(header: Sequence[str], rows: Iterable[Sequence[str | float]], format_name: str) -> None:

@@ -26,7 +26,7 @@ def names(folder: Commands, path: Path | None, forget: bool, parser: str | None)
     """Show or set how clean, link and entities read names."""
     if path and forget:
         raise BadInput("Give --abbreviations or --no-abbreviations, not both.")
-    pairs = read_abbreviations(path) if path else [] if forget else None
-    if pairs is not None or parser:
-        folder.engine.write(job(set_names, abbreviations=pairs, parser=parser))
+    if path or forget or parser:
+        pairs = read_abbreviations(path) if path else None
+        folder.engine.write(job(set_names, abbreviations=[] if forget else pairs, parser=parser))
     click.echo(folder.engine.read(job(describe_names)))

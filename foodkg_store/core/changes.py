@@ -46,8 +46,8 @@ def pattern(
     graph: GraphName | None = None,
 ) -> Pattern:
     """None is any term. A literal stands for every literal, so that no text is kept after its deletion."""
-    graph_name = "" if graph is None else str(graph) if is_own_graph(graph) else USER_GRAPHS + str(graph)
-    return Pattern(graph_name, term_start(subject), term_start(predicate), term_start(value))
+    prefix = "" if graph is None or is_own_graph(graph) else USER_GRAPHS
+    return Pattern(f"{prefix}{graph or ''}", term_start(subject), term_start(predicate), term_start(value))
 
 
 def user_pattern(subject: Term | None = None, predicate: NamedNode | None = None, value: Term | None = None) -> Pattern:

@@ -42,8 +42,9 @@ def _graph(given: Parameters, path: str | None) -> str | None:
 
 
 def _media_type(declared: str, file_name: str = "") -> str:
-    by_name = format_of_file(file_name)
-    found = by_name.media_type if by_name else choose(GRAPHS, declared) if declared and "*" not in declared else None
+    if by_name := format_of_file(file_name):
+        return by_name.media_type
+    found = choose(GRAPHS, declared) if declared and "*" not in declared else None
     if found is None:
         raise UnsupportedFormat(f"The Content-Type {declared!r} is not RDF. Send one of {', '.join(GRAPHS)}.")
     return found

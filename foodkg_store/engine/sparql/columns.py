@@ -143,6 +143,8 @@ def _parts(tsv: Body) -> Iterator[tuple[int, dict[str, list[Cell]]]]:
         file.seek(0)
         names = file.readline().decode().split()
         while part := file.read(PART_BYTES) + file.readline():
+            if len(part) > 2 * PART_BYTES:
+                raise MemoryError("Oxigraph takes seconds to read so long a row, and then mostly refuses it.")
             cells = part.decode().replace("\n", "\t").split("\t")[:-1]
             yield len(part), {name: cells[position :: len(names)] for position, name in enumerate(names)}
 
@@ -182,4 +184,6 @@ def _terms(cells: list[Cell]) -> dict[Cell, Term]:
 
 
 def _cell(term: Term | None) -> Cell:
-    return "" if term is None else f"<<( {term} )>>" if type(term) is ox.Triple else str(term)
+    if term is None:
+        return ""
+    return f"<<( {term} )>>" if type(term) is ox.Triple else str(term)

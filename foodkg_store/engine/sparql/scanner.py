@@ -77,7 +77,7 @@ class Scanner:
         kind = match.lastgroup
         text = match[kind]
         self.token = Token(kind, text, match.start(kind))
-        self.key = text if kind == "mark" else text.upper() if kind == "word" else kind
+        self.key = text.upper() if kind in ("mark", "word") else kind
 
     def take(self) -> Token:
         token = self.token

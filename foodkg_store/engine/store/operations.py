@@ -93,6 +93,7 @@ def _typed_literal(scanner: Scanner) -> Literal | None:
     is_sign = token.text in ("+", "-") and scanner.key == "number"
     if is_sign or token.kind == "number":
         number = token.text + scanner.take().text if is_sign else token.text
-        kind = "double" if "e" in number.lower() else "decimal" if "." in number else "integer"
-        return Literal(number, datatype=iri(f"xsd:{kind}"))
+        if "e" in number.lower():
+            return Literal(number, datatype=iri("xsd:double"))
+        return Literal(number, datatype=iri("xsd:decimal" if "." in number else "xsd:integer"))
     return None

@@ -13,6 +13,7 @@ _DATE = re.compile(
 )
 # Where the year, the month and the day stand.
 _PLACES = {"dmy": (2, 1, 0), "mdy": (2, 0, 1), "ymd": (0, 1, 2)}
+_HALF_DAYS = {"AM": 0, "PM": 12}
 # As POSIX reads a year of two digits.
 _FIRST_YEAR = 1969
 
@@ -40,7 +41,7 @@ def _day(parts: tuple[str, str, str], order: str) -> date:
 
 
 def _moment(day: date, hour: str, minute: str, second: str, fraction: str, half: str, zone: str) -> str:
-    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+    hours = int(hour) % 12 + _HALF_DAYS[half.upper()] if half else int(hour)
     moment = datetime(day.year, day.month, day.day, hours, int(minute), int(second or 0)).isoformat()
     if zone:
         zone = f"{zone[:3]}:{zone[-2:]}" if zone[0] in "+-" and zone.strip("+-0:") else "Z"

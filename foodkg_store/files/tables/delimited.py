@@ -76,7 +76,8 @@ def _fit(sample: list[str], separator: str, quote: str) -> float:
     if len(rows[0]) == max(widths):
         width, count = max(widths), 0.9 * widths.total() + 0.1 * widths[max(widths)]
     stray_quotes = sum(cell.count(quote) % 2 for cells in rows for cell in cells) if quote else 0
-    return (count - 0.5 * min(stray_quotes, count)) / len(rows) + 0.01 * (len(rows[0]) == width)
+    tie_break = 0.01 if len(rows[0]) == width else 0
+    return (count - 0.5 * min(stray_quotes, count)) / len(rows) + tie_break
 
 
 def _find_separator(sample: list[str], usual: str, quote: str) -> str:

@@ -110,7 +110,9 @@ class Profile:
     def unit(self) -> str | None:
         """The one unit of its numbers. It is "" if some have none, and None if they have several."""
         units = list(+self.units) or [""]
-        return "" if "" in units else units[0] if len(units) == 1 else None
+        if "" in units:
+            return ""
+        return units[0] if len(units) == 1 else None
 
     @property
     def typed(self) -> int:
@@ -148,7 +150,9 @@ def _classify(cell: str) -> tuple[str, dict[str, str], str]:
         return "date", dates, ""
     if (lower := cell.lower()) in NO_VALUE or lower in ("true", "false"):
         return "none" if lower in NO_VALUE else "boolean", {}, ""
-    return "code" if _CODE.fullmatch(cell) else "mark" if _MARK.fullmatch(cell) else "text", {}, ""
+    if _CODE.fullmatch(cell):
+        return "code", {}, ""
+    return "mark" if _MARK.fullmatch(cell) else "text", {}, ""
 
 
 def family_of(cell: str) -> str:
@@ -177,8 +181,8 @@ class ColumnTyper(NamedTuple):
         if family in ("text", "boolean"):
             return Kind("string" if family == "text" else family)
         reading = self._reading(profile, header)
-        datatypes = ("integer", "decimal") if family == "number" else ("date", "dateTime")
-        return Kind(datatypes[reading in profile.detailed], reading, profile.unit or "")
+        plain, detailed = ("integer", "decimal") if family == "number" else ("date", "dateTime")
+        return Kind(detailed if reading in profile.detailed else plain, reading, profile.unit or "")
 
     def _reading(self, profile: Profile, header: str) -> str:
         is_number, evidence, fitting = profile.family == "number", profile.evidence(), profile.fitting()

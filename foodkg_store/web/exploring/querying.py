@@ -50,7 +50,7 @@ def spreadsheet(session: Session, request: Request, table_format: str) -> Body:
     context, separator = session.context(), "\t" if table_format == "tsv" else ","
 
     def cell(term: Any) -> str:
-        return term.value if isinstance(term, ox.Literal | ox.NamedNode) else "" if term is None else str(term)
+        return term.value if isinstance(term, ox.Literal | ox.NamedNode) else str(term or "")
 
     def consume(results: Results, is_wanted: Callable[[], bool]) -> Body:
         if not isinstance(results, ox.QuerySolutions):

@@ -67,7 +67,9 @@ def reconcile(context: Context, batch: Any) -> Json:
 
 
 def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+    if value in (None, ""):
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def _text(value: Any) -> str:
