@@ -159,7 +159,8 @@ def lookalikes(folder: Path, part: str) -> None:
     rows = [row[1:] for row in table(Path(__file__).with_name("lookalikes.tsv")) if row[0] == part]
     terms, concepts, labels = zip(*rows, strict=True)
     with foodkg_store.open(folder) as graph:
-        graph.train("relations")
+        if not (folder / "models" / "relations" / "CURRENT").exists():
+            graph.train("relations")
         named = Counter(label for label, found in zip(labels, graph.relation(terms, concepts), strict=True) if found)
     for label, kind in (("yes", "true kinds"), ("no", "look-alikes")):
         print(f"A relation is named for {named[label]} of {labels.count(label)} {kind}")

@@ -32,13 +32,6 @@ MAX_PARTIAL_PATHS = 20_000
 MAX_CACHED = 50_000
 
 
-class Path(NamedTuple):
-    start: NamedNode
-    steps: tuple[Step, ...]
-    # 1 for a fact between the two; less for each resource on the way, and the more facts that resource has.
-    score: float
-
-
 class _Neighbourhood(NamedTuple):
     # The facts with each neighbour.
     steps: dict[str, list[Step]]
@@ -50,28 +43,21 @@ class _Neighbourhood(NamedTuple):
 _HUB = _Neighbourhood({}, 0, HUB_COST)
 
 
-def arrow(words: str, is_forward: bool) -> str:
-    return f"-[{words}]->" if is_forward else f"<-[{words}]-"
-
-
-def path_text(context: Context, path: Path) -> str:
-    hops = (
-        f"{arrow(predicate_words(context, p), forward)} {display_name(context, end)}" for p, end, forward in path.steps
-    )
-    return " ".join([display_name(context, path.start), *hops])
-
-
 def explain(context: Context, firsts: Sequence[Term], seconds: Sequence[Term], k: int) -> list[list[Answer]]:
     answers = []
     for a, b in zip(resources_named(context, firsts), resources_named(context, seconds), strict=True):
-        paths = best_paths(context, a, b, k) if isinstance(a, NamedNode) and isinstance(b, NamedNode) else []
-        answers.append([Answer(Literal(path_text(context, path)), path.score) for path in paths])
+        is_pair = isinstance(a, NamedNode) and isinstance(b, NamedNode) and a != b
+        paths = islice(_Search(context, a.value, b.value).paths(), k) if is_pair else ()
+        answers.append([Answer(_path_text(context, a, steps), 1 / (1 + cost)) for steps, cost in paths])
     return answers
 
 
-def best_paths(context: Context, a: NamedNode, b: NamedNode, k: int) -> list[Path]:
-    """Without loops, best first, ties by the IRIs on the way."""
-    return list(islice(_Search(context, a.value, b.value).paths(), k)) if a != b else []
+def _path_text(context: Context, start: Term, steps: Sequence[Step]) -> Literal:
+    parts = [display_name(context, start)]
+    for predicate, end, is_forward in steps:
+        words = predicate_words(context, predicate)
+        parts += [f"-[{words}]->" if is_forward else f"<-[{words}]-", display_name(context, end)]
+    return Literal(" ".join(parts))
 
 
 def _read_neighbourhood(context: Context, node: str, most: int) -> _Neighbourhood:
@@ -174,8 +160,8 @@ class _Search:
                         heapq.heappush(heap, (cost + self._cost_through(other), other))
         return remaining
 
-    def paths(self) -> Iterator[Path]:
-        """A* over what was read, guided by each resource's true cost to b."""
+    def paths(self) -> Iterator[tuple[tuple[Step, ...], float]]:
+        """Without loops, cheapest first, with their costs: by A*, guided by each resource's true cost to b."""
         remaining = self._costs_to_b()
         partial: list[tuple[float, tuple[str, ...], float, tuple[Step, ...]]] = [(0.0, (), 0.0, ())]
         for _ in range(MAX_PARTIAL_PATHS):
@@ -185,7 +171,7 @@ class _Search:
             # `names` holds each resource and then the predicate that led to it, and breaks ties.
             passed = (self._a, *names[::2])
             if (node := passed[-1]) == self._b:
-                yield Path(NamedNode(self._a), steps, 1 / (1 + estimate))
+                yield steps, estimate
                 continue
             for other in self._neighbours(node):
                 if other in remaining and other not in passed:

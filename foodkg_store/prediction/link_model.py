@@ -55,12 +55,9 @@ class LinkModel:
         # For each predicate with an inverse, the share and number of the inverse's triples that it mirrors.
         self.mirrored: dict[str, tuple[float, int]] = saved.json("mirrored")
         kg, model, arrays = self.entities.kg, described["embedding"], saved.arrays("embedding")
-        self.predictor = Predictor(
-            Ranker(kg, rules, weights, **saved.arrays("profile", copy=True)),
-            Agent(kg.graph, kg.stored, arrays) if model == MINERVA else Embedding(model, **arrays) if model else None,
-            described["is_alone"],
-            Calibration(**described["calibration"]),
-        )
+        ranker = Ranker(kg, rules, weights, **saved.arrays("profile", copy=True))
+        embedding = Agent(kg.graph, kg.stored, arrays) if model == MINERVA else model and Embedding(model, **arrays)
+        self.predictor = Predictor(ranker, embedding, described["is_alone"], Calibration(**described["calibration"]))
 
     def answers(
         self, context: Context, origins: Sequence[Term], predicates: Sequence[Term], k: int, is_backward: bool = False

@@ -6,9 +6,9 @@ from foodkg_store.core.changes import user_pattern
 from foodkg_store.core.context import Context, ModelKind, derived
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.model_files import SavedModel
-from foodkg_store.prediction.facts import read_facts
 
 with deferred_imports():
+    from foodkg_store.prediction.facts import read_facts
     from foodkg_store.prediction.link_model import LinkModel
     from foodkg_store.prediction.relation_model import RelationModel
 

@@ -136,4 +136,6 @@ def _kind(path: Sequence[int], back: int, stored: int, is_forward: bool) -> str:
         return "labels"
     if len(path) > 1:
         return "composed"
-    return "symmetric" if path[0] == back else "implied" if is_forward else "inverse"
+    if path[0] == back:
+        return "symmetric"
+    return "implied" if is_forward else "inverse"

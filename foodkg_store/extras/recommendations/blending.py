@@ -12,7 +12,15 @@ from foodkg_store.extras.recommendations.catalogue import Catalogue
 from foodkg_store.extras.recommendations.factorising import factorise
 from foodkg_store.extras.recommendations.networks import graph_vectors, train_network
 from foodkg_store.extras.recommendations.settings import Plan
-from foodkg_store.extras.recommendations.signals import METAPATH_WEIGHT, SOURCES, Signal, Signals, blended, solved
+from foodkg_store.extras.recommendations.signals import (
+    METAPATH_WEIGHT,
+    SOURCES,
+    SOURCES_OF_MODELS,
+    Signal,
+    Signals,
+    blended,
+    solved,
+)
 from foodkg_store.numeric.bags import unit_rows
 from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.paths.graph import Numbers, numbers
@@ -20,13 +28,6 @@ from foodkg_store.numeric.ridge import Table
 from foodkg_store.numeric.softmax import Floats, fit_weights
 from foodkg_store.prediction.naming import short_names
 
-SOURCES_OF_MODELS = {
-    "default": ("co_occurrence", "factorisation", "content", "popularity", "like_popularity"),
-    "mkr": ("factorisation", "popularity", "content_of_texts"),
-    "cke": ("network", "popularity", "content_of_texts"),
-    "dkn": ("network", "popularity", "content_of_texts"),
-    "metapaths": ("metapaths", "popularity", "content_of_texts"),
-}
 MOST_METAPATHS = 12
 MOST_HELD_OUT = 1500
 # Each held-out item is set against the likeliest others, and a sample that stands for the rest.

@@ -1,6 +1,6 @@
 """`whyRecommended`: the evidence for an item, in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from pyoxigraph import NamedNode
@@ -24,10 +24,9 @@ def reasons(context: Context, things: Sequence[Term], items: Sequence[Term]) -> 
     found: list[str | None] = []
     for profile, item in zip(model.profiles(context, things), resources_named(context, items), strict=True):
         row = model.rows.get(str(item))
-        clauses = []
-        if row is not None and row not in profile.rows and isinstance(item, NamedNode) and is_in_use(context, item):
-            clauses = list(_Explanation(context, model, profile, row).clauses())
-        found.append(f"because {'; and '.join(clauses)}" if clauses else None)
+        is_offered = isinstance(item, NamedNode) and row not in profile.rows and is_in_use(context, item)
+        reason = _Explanation(context, model, profile, row).text() if is_offered and row is not None else ""
+        found.append(f"because {reason}" if reason else None)
     return found
 
 
@@ -36,14 +35,13 @@ class _Explanation:
         self._context, self._model, self._signals = context, model, model.signals
         self._profile, self._row = profile, row
 
-    def clauses(self) -> Iterator[str]:
-        found = list(filter(None, [self._co_occurrence(), self._shared_attributes()])) or list(
-            filter(None, [self._similar_meaning()])
-        )
-        yield from found
-        count = int(self._signals.counts[self._row])
-        if not found and count and (self._profile.rows or self._profile.attributes):
-            yield f"{count:,} of {self._signals.interactions.shape[0]:,} users have it"
+    def text(self) -> str:
+        strongest = "; and ".join(filter(None, [self._co_occurrence(), self._shared_attributes()]))
+        return strongest or self._similar_meaning() or self._popularity()
+
+    def _popularity(self) -> str:
+        count, is_known = int(self._signals.counts[self._row]), self._profile.rows or self._profile.attributes
+        return f"{count:,} of {self._signals.interactions.shape[0]:,} users have it" if count and is_known else ""
 
     def _co_occurrence(self) -> str:
         rows, users_of, counts = self._profile.rows, self._signals.users_of, self._signals.counts

@@ -13,16 +13,13 @@ from foodkg_store.core.model_files import SavedModel
 from foodkg_store.core.terms import Term
 from foodkg_store.extras.recommendations.catalogue import NEAR, WORD, name_words, ones
 from foodkg_store.extras.recommendations.settings import Plan
-from foodkg_store.extras.recommendations.signals import Profiles, Signals
+from foodkg_store.extras.recommendations.signals import SOURCES_OF_MODELS, Profiles, Signals
 from foodkg_store.numeric.bags import unit_rows
 from foodkg_store.numeric.ridge import Table
 from foodkg_store.prediction.naming import resources_named
 from foodkg_store.vectors.model import VECTORS
 from foodkg_store.vectors.things import vectors_of
 from foodkg_store.vocabulary.display import name_of
-
-# A model of 0.2.0 does not list its own.
-FIRST_SOURCES = ("co_occurrence", "factorisation", "content", "popularity")
 
 
 class Profile(NamedTuple):
@@ -45,7 +42,7 @@ class Recommender:
         interactions = self._matrix("interactions", len(self._users), len(self.things))
         attributes = self._matrix("attributes", len(self.things), len(self._rarity))
         arrays = saved.array("factors"), saved.array("meanings"), saved.arrays("learned")
-        sources, plan = layout.get("sources", FIRST_SOURCES), Plan(**layout["plan"])
+        sources, plan = SOURCES_OF_MODELS[saved.settings.get("model", "default")], Plan(**layout["plan"])
         self.signals = Signals(sources, layout["item_count"], interactions, attributes, *arrays, plan)
         self._shortlists = saved.arrays("shortlists")
 

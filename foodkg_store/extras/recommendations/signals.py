@@ -29,16 +29,22 @@ SOURCES = {
     "factorisation": {"factorisation": 0.5, "factorisation's cosine": 1.0},
     "content": {"tf-idf": 3.0, "damped tf-idf": 2.0, "vector similarity": 2.0},
     "popularity": {"popularity": 0.2, "no interactions": 0.0},
-    "like_popularity": {"popularity unlike the profile's": 0.0},
     "network": {"network": 1.0},
     "metapaths": {},
     # The named models know a profile only by its items, so a text or an ingredient is matched by its content.
     "content_of_texts": {"tf-idf of a text": 3.0, "damped tf-idf of a text": 2.0, "meaning of a text": 2.0},
 }
+SOURCES_OF_MODELS = {
+    "default": ("co_occurrence", "factorisation", "content", "popularity"),
+    "mkr": ("factorisation", "popularity", "content_of_texts"),
+    "cke": ("network", "popularity", "content_of_texts"),
+    "dkn": ("network", "popularity", "content_of_texts"),
+    "metapaths": ("metapaths", "popularity", "content_of_texts"),
+}
 METAPATH_WEIGHT = 3.0
 # The factorisation's product acts as a probability, which is never quite 0.
 LEAST_PRODUCT = 0.1
-CELLS_PER_BLOCK = 1 << 19
+CELLS_PER_BLOCK = 1 << 21
 
 
 class Profiles(NamedTuple):
@@ -152,18 +158,8 @@ class Signals:
         return self.content(profiles._replace(things=csr_array(others)), count)
 
     def popularity(self, _: Profiles, count: int) -> Iterator[Signal]:
-        yield self._log_counts[None, :count]
+        yield np.log1p(self.counts[None, :count], dtype=np.float32)
         yield (self.counts[None, :count] == 0).astype(np.float32)
-
-    def like_popularity(self, profiles: Profiles, count: int) -> Iterator[Signal]:
-        """Some users keep to the well-known items, and some avoid them."""
-        sizes = np.diff(profiles.things.indptr)[:, None]
-        means = (profiles.things @ self._log_counts[:, None] / np.maximum(sizes, 1)).astype(np.float32)
-        yield np.abs(means - self._log_counts[:count]) * (sizes > 0)
-
-    @cached_property
-    def _log_counts(self) -> Matrix:
-        return np.log1p(self.counts, dtype=np.float32)
 
     def network(self, profiles: Profiles, count: int) -> Iterator[Signal]:
         yield network_scores(self.learned, profiles.things, count)

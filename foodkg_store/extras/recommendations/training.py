@@ -50,9 +50,7 @@ def train_recommendations(context: Context, settings: RecommendationSettings) ->
         best_items, best_scores = shortlists(signals, weights)
     with saving(context.models.versions(RECOMMENDATIONS), asdict(settings), statements.fingerprint()) as writer:
         layout = {"item_count": catalogue.item_count, "plan": asdict(plan), "space": space and space.version}
-        writer.json(
-            "catalogue", layout | {"sources": signals.sources, "things": catalogue.things, "users": catalogue.users}
-        )
+        writer.json("catalogue", layout | {"things": catalogue.things, "users": catalogue.users})
         writer.json("attributes", catalogue.attributes)
         for name, matrix in (("interactions", catalogue.interactions), ("attributes", attributes)):
             for part in ("data", "indices", "indptr"):

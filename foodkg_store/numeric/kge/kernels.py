@@ -58,16 +58,8 @@ def fill_nearness(metric: int, queries: Array, shared: Array, own: Array, scores
 
 
 @compiled
-def add_nearness_gradients(
-    metric: int,
-    queries: Array,
-    shared: Array,
-    own: Array,
-    grad: Array,
-    to_queries: Array,
-    to_shared: Array,
-    to_own: Array,
-) -> None:
+def add_nearness_gradients(metric: int, vectors: tuple[Array, ...], grad: Array, totals: tuple[Array, ...]) -> None:
+    (queries, shared, own), (to_queries, to_shared, to_own) = vectors, totals
     for row in range(len(queries)):
         for column in range(len(shared)):
             if abs(grad[row, column]) > _NEGLIGIBLE:

@@ -56,7 +56,7 @@ def plan_for(
     chosen["negatives"] = min(chosen["negatives"], entity_count)
     plan = Plan(**chosen)
     # From the widths of small rows, since a row of a refused size may itself not fit in memory.
-    relation_width = len(model.first_relation(16)) * (plan.dimensions / 16) ** (1 + model.has_matrices)
+    relation_width = len(model.first_relation(16)) * (plan.dimensions / 16) ** (2 if model.has_matrices else 1)
     numbers = entity_count * plan.dimensions * model.parts + 2 * relation_count * relation_width
     if numbers > MOST_NUMBERS:
         raise TooLarge(

@@ -1,36 +1,10 @@
-"""The order of the batches, the falling learning rate and the time budget."""
+"""The falling learning rate and the time budget."""
 
 import math
 import time
 from collections.abc import Callable
-from typing import NamedTuple
-
-import numpy as np
 
 from foodkg_store.core.errors import BadInput
-from foodkg_store.numeric.autodiff import Array
-from foodkg_store.numeric.exact import Rows
-from foodkg_store.numeric.kge.embedding import batches
-from foodkg_store.numeric.kge.plan import Plan
-
-BATCHES_PER_JOB = 8
-
-
-class Job(NamedTuple):
-    batches: list[Rows]
-    # The share of the planned training that comes before it.
-    progress: float
-    random: np.random.Generator
-
-
-def jobs_of_epoch(epoch: int, plan: Plan, count: int, keys: Array | None, random: np.random.Generator) -> list[Job]:
-    """Each of `count` queries once, in batches that do not mix different `keys`."""
-    cut = batches(random.permutation(count), plan.batch_size, keys)
-    cut = [cut[position] for position in random.permutation(len(cut))]
-    return [
-        Job(cut[first : first + BATCHES_PER_JOB], (epoch + first / len(cut)) / plan.epochs, random.spawn(1)[0])
-        for first in range(0, len(cut), BATCHES_PER_JOB)
-    ]
 
 
 class Clock:

@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from foodkg_store.core.deferred import deferred_imports
-from foodkg_store.numeric.autodiff import Array, Value, as_complex
+from foodkg_store.numeric.autodiff import Array, Value, as_complex, side_by_side, vecdot
 
 with deferred_imports():
     from foodkg_store.numeric.kge.kernels import add_nearness_gradients, fill_nearness
@@ -47,59 +47,34 @@ class Tails:
         return replace(self, shared=self.shared @ matrix, own=self.own @ matrix)
 
     def dot(self, queries: Value) -> Value:
-        query, shared, own = queries.data, self.shared.data, self.own.data
-        scores = self._blank(query)
-        np.matmul(query, shared.T, out=scores[:, : len(shared)])
-        if len(own):
-            scores[:, -1] = np.vecdot(query, own)
-
-        def backward(grad: Array) -> tuple[Array, Array, Array]:
-            of_shared = grad[:, : len(shared)]
-            to_query = of_shared @ shared
-            if len(own):
-                to_query += grad[:, -1:] * own
-            return to_query, of_shared.T @ query, grad[:, -1:] * query if len(own) else own
-
-        return Value(scores, (queries, self.shared, self.own), backward)
+        products = queries @ self.shared.transposed()
+        return side_by_side(products, vecdot(queries, self.own)[:, None]) if len(self.own.data) else products
 
     def euclidean_nearness(self, queries: Value) -> Value:
         """The L2 distances, negated. They come from a matrix product, and so cost far less than other distances."""
-        query, shared, own = queries.data, self.shared.data, self.own.data
-        products = self.dot(queries)
-        distances = products.data * -2
-        distances += np.vecdot(query, query)[:, None] + SMOOTHING
-        distances[:, : len(shared)] += np.vecdot(shared, shared)
-        if len(own):
-            distances[:, -1] += np.vecdot(own, own)
-        np.sqrt(np.maximum(distances, SMOOTHING, out=distances), out=distances)
-
-        def backward(grad: Array) -> tuple[Array, Array, Array]:
-            pull = grad / distances
-            to_query, to_shared, to_own = products.backward(pull)
-            to_query -= pull.sum(axis=1, keepdims=True) * query
-            to_shared -= pull[:, : len(shared)].sum(axis=0)[:, None] * shared
-            return to_query, to_shared, to_own - pull[:, -1:] * own if len(own) else own
-
-        return Value(-distances, products.inputs, backward)
+        shared, own = self.shared, self.own
+        squares = (queries * -2) @ shared.transposed() + vecdot(queries, queries)[:, None] + vecdot(shared, shared)
+        if len(own.data):
+            gaps = queries + own * -1
+            squares = side_by_side(squares, vecdot(gaps, gaps)[:, None])
+        nearness = -np.sqrt(squares.data.clip(0, np.inf) + SMOOTHING)
+        return Value(nearness, (squares,), lambda grad: (grad / nearness / 2,))
 
     def nearness(self, queries: Value, metric: Metric) -> Value:
         """The distances, negated."""
         query, shared, own = (np.ascontiguousarray(each.data) for each in (queries, self.shared, self.own))
-        scores = self._blank(query)
+        scores = np.empty((len(query), len(shared) + min(len(own), 1)), query.dtype)
         if self.compiled:
             fill_nearness(int(metric), query, shared, own, scores)
         else:
             _fill_nearness(_LENGTHS[metric], query, shared, own, scores)
 
-        def backward(grad: Array) -> list[Array]:
-            results = [np.zeros_like(each) for each in (query, shared, own)]
-            add_nearness_gradients(int(metric), query, shared, own, grad, *results)
+        def backward(grad: Array) -> tuple[Array, ...]:
+            results = tuple(map(np.zeros_like, (query, shared, own)))
+            add_nearness_gradients(int(metric), (query, shared, own), grad, results)
             return results
 
         return Value(scores, (queries, self.shared, self.own), backward)
-
-    def _blank(self, query: Array) -> Array:
-        return np.empty((len(query), len(self.shared.data) + bool(len(self.own.data))), query.dtype)
 
 
 def _fill_nearness(lengths: Callable[[Array], Array], queries: Array, shared: Array, own: Array, scores: Array) -> None:

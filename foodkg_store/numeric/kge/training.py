@@ -11,11 +11,11 @@ from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput
 from foodkg_store.numeric.autodiff import Array
 from foodkg_store.numeric.exact import Matrix, Rows
-from foodkg_store.numeric.kge.embedding import Embedding
+from foodkg_store.numeric.kge.embedding import Embedding, batches
 from foodkg_store.numeric.kge.evaluation import evaluate
 from foodkg_store.numeric.kge.model import model_named
 from foodkg_store.numeric.kge.plan import Plan, plan_for
-from foodkg_store.numeric.kge.schedule import Clock, Job, jobs_of_epoch
+from foodkg_store.numeric.kge.schedule import Clock
 from foodkg_store.numeric.kge.settings import KgeSettings
 from foodkg_store.numeric.kge.start import first_vectors
 from foodkg_store.numeric.threads import one_blas_thread, run_jobs
@@ -23,6 +23,7 @@ from foodkg_store.numeric.threads import one_blas_thread, run_jobs
 with deferred_imports():
     from foodkg_store.numeric.kge.learner import Learner
 
+BATCHES_PER_JOB = 8
 VALIDATION_SAMPLE = 2000
 # A check waits until training has scored this many times the pairs that the check will score.
 WORK_PER_CHECK = 3
@@ -69,12 +70,13 @@ def train(
     queries = np.concatenate([triples, triples[:, ::-1] + [0, relation_count, 0]])
     stopping, seen = _EarlyStopping(triples, validation, entity_count, plan), 0
 
-    def work(job: Job) -> int:
-        done = 0
-        for rows in job.batches:
+    def work(job: tuple[int, np.random.Generator]) -> int:
+        (first, own_random), done = job, 0
+        for rows in cut[first : first + BATCHES_PER_JOB]:
             if clock.is_up():
                 break
-            learner.learn(queries[rows], plan.learning_rate * clock.pace(job.progress), job.random)
+            pace = clock.pace((epoch + first / len(cut)) / plan.epochs)
+            learner.learn(queries[rows], plan.learning_rate * pace, own_random)
             done += len(rows)
         return done
 
@@ -89,7 +91,9 @@ def train(
         current = Embedding(plan.model, *vectors, compiled=True)
         learner, keys = Learner(current, plan, queries[:, 2]), queries[:, 1] if model.has_matrices else None
         for epoch in range(plan.epochs):
-            run_jobs(work, jobs_of_epoch(epoch, plan, len(queries), keys, random), plan.threads, count)
+            cut = batches(random.permutation(len(queries)), plan.batch_size, keys)
+            cut, firsts = [cut[at] for at in random.permutation(len(cut))], range(0, len(cut), BATCHES_PER_JOB)
+            run_jobs(work, zip(firsts, random.spawn(len(firsts)), strict=True), plan.threads, count)
             is_last = epoch + 1 == plan.epochs or clock.is_up()
             if is_last or (epoch + 1) % stopping.epochs_per_check == 0:
                 stopping.check(current, seen / len(queries))

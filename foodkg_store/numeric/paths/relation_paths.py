@@ -1,7 +1,5 @@
 """Which sequences of relations lead away from a node, and where one of them ends."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -32,12 +30,6 @@ class RelationPaths:
         self.cooccurrence = together / np.maximum(together.diagonal(), 1)[:, None]
         self._bits = np.zeros((edges.row_count, relation_count // 64 + 1), np.uint64)
         np.bitwise_or.at(self._bits, (nodes, relations // 64), np.uint64(1) << (relations % 64).astype(np.uint64))
-
-    @cached_property
-    def loops(self) -> Flags:
-        """Whether a relation joins things of one sort, so that only the wording can tell its direction."""
-        forth = self.cooccurrence[np.arange(self.relation_count), np.arange(self.relation_count) ^ 1]
-        return np.asarray(np.minimum(forth, forth[np.arange(self.relation_count) ^ 1]) > 0.05)
 
     def starts(self, relation: int) -> Numbers:
         """The nodes that have the relation."""

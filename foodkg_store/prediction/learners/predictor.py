@@ -68,7 +68,8 @@ class Predictor:
     def scored(self, queries: Queries) -> Scored:
         """For one of the `chunks` at a time."""
         is_embedded = self._is_embedded(queries.questions.origins)
-        width = OFFERED if self.is_alone else GATHERED if self.embedding is None else GATHERED + ADDED
+        from_embedding = OFFERED if self.is_alone else ADDED
+        width = GATHERED if self.embedding is None else max(from_embedding, GATHERED + ADDED)
         candidates, scores = np.full((len(is_embedded), width), -1), np.zeros((len(is_embedded), width, 5), np.float32)
         scores[..., BIAS] = 1
         if len(rows := np.flatnonzero(~is_embedded)):
@@ -76,7 +77,7 @@ class Predictor:
             candidates[rows, :GATHERED], scores[rows, :GATHERED, RANKER] = found
         if len(rows := np.flatnonzero(is_embedded)):
             log_probabilities = self._log_probabilities(queries.take(rows))
-            count = min(OFFERED if self.is_alone else ADDED, log_probabilities.shape[1])
+            count = min(from_embedding, log_probabilities.shape[1])
             best = np.argpartition(log_probabilities, -count)[:, -count:]
             best[np.take_along_axis(log_probabilities, best, 1) <= ABSENT / 2] = -1
             if not self.is_alone:
@@ -138,8 +139,8 @@ class Predictor:
             logits = self.embedding.log_probabilities(queries.questions)
         else:
             # The embedding numbers the reciprocal relations after all the forward ones.
-            predicates, is_backward = np.divmod(relations, 2)
-            logits = self.embedding.tails(origins, predicates + is_backward * self.embedding.relation_count)
+            reciprocal = np.where(relations % 2 == 1, self.embedding.relation_count, 0)
+            logits = self.embedding.tails(origins, relations // 2 + reciprocal)
         known = starts.only(starts.relations == relations[starts.rows])
         logits[np.r_[known.rows, np.arange(len(origins))], np.r_[known.ends, origins]] = ABSENT
         # A question may have every node barred.
