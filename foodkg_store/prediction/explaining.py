@@ -46,8 +46,9 @@ _HUB = _Neighbourhood({}, 0, HUB_COST)
 def explain(context: Context, firsts: Sequence[Term], seconds: Sequence[Term], k: int) -> list[list[Answer]]:
     answers = []
     for a, b in zip(resources_named(context, firsts), resources_named(context, seconds), strict=True):
-        is_pair = isinstance(a, NamedNode) and isinstance(b, NamedNode) and a != b
-        paths = islice(_Search(context, a.value, b.value).paths(), k) if is_pair else ()
+        paths = []
+        if isinstance(a, NamedNode) and isinstance(b, NamedNode) and a != b:
+            paths = list(islice(_Search(context, a.value, b.value).paths(), k))
         answers.append([Answer(_path_text(context, a, steps), 1 / (1 + cost)) for steps, cost in paths])
     return answers
 

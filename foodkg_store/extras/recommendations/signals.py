@@ -58,7 +58,7 @@ class Profiles(NamedTuple):
 
 def _directions(vectors: np.ndarray) -> Matrix:
     """Unit rows in multiples of 2⁻¹¹. Their products are exact in single precision, and so the same in any batch."""
-    return np.rint(unit(vectors) * 2**11) / 2**11
+    return np.asarray(np.rint(unit(vectors) * 2**11) / 2**11)
 
 
 def solved(links: csr_array, fixed: np.ndarray, gram: Table, plan: Plan, share: float = 1.0) -> Table:

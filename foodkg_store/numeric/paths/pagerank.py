@@ -25,7 +25,8 @@ class Proximity(NamedTuple):
 
 
 def new_proximity(node_count: int) -> Proximity:
-    return Proximity(np.zeros((node_count, 4), np.float32), *np.zeros((2, node_count + 1), np.int64), numbers([0]))
+    reached, queue = np.zeros((2, node_count + 1), np.int64)
+    return Proximity(np.zeros((node_count, 4), np.float32), reached, queue, numbers([0]))
 
 
 @lean_kernel
