@@ -13,6 +13,8 @@ HEAVY = ("numpy", "scipy", "numba", "rdflib")
         ("api.graph", HEAVY),
         ("cli.sparql", (*HEAVY, "flask")),
         ("cli.train", HEAVY),
+        ("engine.sparql.evaluation", (*HEAVY, "urllib3")),
+        ("vectors.training", ("onnx", "huggingface_hub")),
     ],
 )
 def test_an_interface_starts_without_the_code_of_its_jobs(module, unwanted):

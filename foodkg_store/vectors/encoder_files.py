@@ -7,19 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 from safetensors.numpy import load_file
 
+from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput, RemoteFailed
 from foodkg_store.core.manifest import checksum
 from foodkg_store.core.model_files import SavedModel
 from foodkg_store.core.progress import report, stage
-from foodkg_store.numeric.bert import bert_network
 from foodkg_store.numeric.encoder import NETWORK, POOLINGS, TOKENIZER, TOPIC_PROMPT, Encoder, Network, Usage
-from foodkg_store.numeric.quantising import quantised
 from foodkg_store.vectors.languages import ENGLISH, languages_known_to
 from foodkg_store.vectors.model import ENCODER_FOLDER
 from foodkg_store.vectors.settings import DEFAULT_ENCODER, FULL_BITS, MULTILINGUAL_ENCODER, VectorSettings
+
+# They take half a second, and a training that keeps its encoder, or has none, needs none of them.
+with deferred_imports():
+    from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+
+    from foodkg_store.numeric.bert import bert_network
+    from foodkg_store.numeric.quantising import quantised
 
 HUB_NETWORK, WEIGHTS, CONFIG = f"onnx/{NETWORK}", "model.safetensors", "config.json"
 # Where sentence-transformers says how a network is used.

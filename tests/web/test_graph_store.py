@@ -59,6 +59,8 @@ def test_a_broken_upload_names_its_line_and_replaces_nothing(server):
     assert (reply.status, "line 2" in reply.text) == (400, True)
     assert server.select("SELECT ?o { GRAPH ex:g { ?s ?p ?o } }") == [{"o": "B"}]
     assert put(server, "PUT", "/store?default", ONE, "image/png").status == 415
+    reply = put(server, "PUT", "/store?default", gzip.compress(ONE.encode())[:-4], Content_Encoding="gzip")
+    assert (reply.status, "cut short" in reply.text) == (400, True)
 
 
 def test_an_upload_may_be_chunked(server):
