@@ -190,7 +190,7 @@ def test_a_decision_changes_the_like_names_further_down_the_page(kitchen, tmp_pa
     user.finish("Loaded 4 rows")
     user.press("Enrich again")
     user.finish("Enriched")
-    page = user.open("review", {"show": "sure", "table": "sides"})
+    page = user.open("review", {"table": "sides"})
     score = page.locator(".queue .meter").last
     before = score.inner_text()
     page.keyboard.press("a")
