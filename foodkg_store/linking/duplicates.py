@@ -50,9 +50,10 @@ def _key(name: Name, text: str) -> int | None:
             opener = ""
         if word.text[0].isdigit() or word.role == Role.QUANTITY:
             bound.append(f"{word.text.replace(' ', '')} {after if word.text[0].isdigit() else ''}")
+        elif word.stem in BEFORE_A_NOTE:
+            bound.append(f"{opener} {word.stem} {after}")
         else:
-            governed = after if word.stem in BEFORE_A_NOTE else before if word.stem in AFTER_A_NOTE else ""
-            bound.append(f"{opener} {word.stem} {governed}")
+            bound.append(f"{opener} {word.stem} {before if word.stem in AFTER_A_NOTE else ''}")
     signs = [sign for sign in text if sign in _SIGNS]
     parts = [name.head_words[-1].stem, *sorted(bound), *signs, plain(text[MAX_NAME_CHARACTERS:])]
     return xxhash.xxh3_128_intdigest("\n".join(parts).encode())

@@ -21,7 +21,7 @@ MAX_KEPT = 200_000
 
 
 def as_cosine(product: float) -> float:
-    return product if -1.0 <= product < SAME else 1.0 if product > 0 else -1.0
+    return 1.0 if product >= SAME else max(product, -1.0)
 
 
 def similarities(context: Context, firsts: Sequence[Term], seconds: Sequence[Term]) -> list[float | None]:

@@ -76,7 +76,8 @@ class CurrentLabels:
 
     def _best_first(self, text: Literal, pairs: list[tuple[str, Label]]) -> list[str]:
         if len(pairs) > 1:
-            languages = [text.language] if text.language else self.trained.languages if self.trained else ["en"]
+            usual = self.trained.languages if self.trained else ["en"]
+            languages = [text.language] if text.language else usual
             pairs = [pairs[at] for at in closest(text.value, languages, [label for _, label in pairs])]
             pairs.sort(key=lambda pair: (pair[1].kind, -self._degree(pair[0])))
         return list(dict.fromkeys(concept for concept, _ in pairs))

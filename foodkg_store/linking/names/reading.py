@@ -62,9 +62,12 @@ def tokens_of(text: str) -> list[Token]:
             continue
         written = match[kind]
         word = written.lower() if written.isascii() else unicodedata.normalize("NFKC", written).lower()
-        role = Role.QUANTITY if kind == "number" else Role.REMARK if depth else Role.CORE
         if _is_chemical(text, match):
             role = Role.CORE
+        elif kind == "number":
+            role = Role.QUANTITY
+        else:
+            role = Role.REMARK if depth else Role.CORE
         tokens.append(Token(_SIGNS.get(word, word), *match.span(), part, role))
     return tokens
 

@@ -180,7 +180,7 @@ def test_a_decision_whose_receipt_was_lost_can_still_be_undone(kitchen):
     assert decided(kitchen) == []
 
 
-def test_a_decision_changes_the_like_names_further_down_the_page(kitchen, tmp_path):
+def test_a_decision_settles_the_like_names_further_down_the_page(kitchen, tmp_path):
     names = ["Spuds boiled", "Spuds fried", "Spuds mashed", "Spuds roasted"]
     (table := tmp_path / "sides.csv").write_text("id,name\n" + "".join(f"{at},{one}\n" for at, one in enumerate(names)))
     user = kitchen.visit()
@@ -191,8 +191,7 @@ def test_a_decision_changes_the_like_names_further_down_the_page(kitchen, tmp_pa
     user.press("Enrich again")
     user.finish("Enriched")
     page = user.open("review", {"table": "sides"})
-    score = page.locator(".queue .meter").last
-    before = score.inner_text()
+    expect(page.locator(".queue")).to_contain_text("Spuds roasted")
     page.keyboard.press("a")
-    expect(score).not_to_have_text(before, timeout=60_000)
-    assert float(score.inner_text()) > float(before)
+    expect(page.locator(".queue")).not_to_contain_text("Spuds roasted", timeout=60_000)
+    expect(user.open("review", {"show": "sure", "table": "sides"}).locator(".queue")).to_contain_text("Spuds roasted")
