@@ -24,11 +24,12 @@ from foodkg_store.files.tables.headers import ADDED, CHECK_HEADER, ROW_HEADER, p
 from foodkg_store.files.tables.options import Unclear
 from foodkg_store.files.tables.sheet import Sheet
 from foodkg_store.tables import ledger
+from foodkg_store.tables.claims import store_edits
 from foodkg_store.tables.differences import pair_rows
 from foodkg_store.tables.identity import identify, resembled
 from foodkg_store.tables.ledger import Table
 from foodkg_store.tables.planning import Plan
-from foodkg_store.tables.removing import remove_rows
+from foodkg_store.tables.removing import remove_quads, remove_rows
 from foodkg_store.tables.rows import read_rows
 from foodkg_store.vectors.languages import detected_language
 from foodkg_store.vocabulary.display import name_text
@@ -87,12 +88,16 @@ def load_rows(store: Store, sheet: Sheet, name: str, options: LoadOptions, conte
     records = _language_quads(store, plan, options.language)
     others = [other for other in known if other.graph == table.graph and other != earlier]
     if earlier:
-        pairing = pair_rows(store, earlier, plan)
+        edits = store_edits(store, earlier)
+        pairing = pair_rows(store, earlier, plan, edits)
         progress.report(f"Against the loaded version: {pairing.counted()}.")
         paired = pairing.changed | pairing.renumbered
         if context and (moved := {old: new for old, new in paired.items() if old != new}):
             _move_decisions(context, moved)
         layouts = [(one.base, one.row_type, one.id_columns, one.label_column, one.columns) for one in (table, earlier)]
+        if replacements := edits.replacements():
+            progress.report(f"{len(replacements):,} value(s) that were changed in the store give way to the file.")
+            remove_quads(store, earlier, iter(replacements))
         remove_rows(store, earlier, others, {*paired, *pairing.removed} if layouts[0] == layouts[1] else None)
     else:
         for other in (other for other in others if other.base == table.base):

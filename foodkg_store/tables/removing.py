@@ -3,52 +3,21 @@
 from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 
-from pyoxigraph import Literal, NamedNode, Quad, Store
+from pyoxigraph import NamedNode, Quad, Store
 
 from foodkg_store.core import progress
 from foodkg_store.core.context import Context
 from foodkg_store.core.errors import BadInput
-from foodkg_store.core.terms import iri
 from foodkg_store.decisions.decision import Decision, name_key
 from foodkg_store.decisions.stored import Decisions, decided_targets
 from foodkg_store.engine.store.recording import quad_patterns, recorded_as
-from foodkg_store.tables.keys import ROW_REFERENCE
-from foodkg_store.tables.ledger import (
-    EMPTY_HASH,
-    Table,
-    choose_table,
-    forget_deleted,
-    forget_table,
-    hash_of,
-    read_blocks,
-    row_iris,
-)
+from foodkg_store.tables.claims import LABEL, as_claim, claims_of, shared_claims
+from foodkg_store.tables.ledger import Table, choose_table, forget_deleted, forget_table, read_blocks, row_iris
 from foodkg_store.tables.options import RemoveOptions
 from foodkg_store.vocabulary.display import name_text
 
 ROWS_AT_ONCE = 50_000
 QUADS_PER_TRANSACTION = 10_000
-
-# A predicate, the hash of its value, and whether that is an IRI.
-Claim = tuple[str, int, bool]
-
-
-def _claims(table: Table, hashes: Sequence[int]) -> set[Claim]:
-    """What a table gave to a row."""
-    cells = zip(table.columns, hashes, strict=True)
-    claims = {
-        (column.property, hashed, column.datatype == ROW_REFERENCE) for column, hashed in cells if hashed != EMPTY_HASH
-    }
-    if table.label_column is not None:
-        claims.add((iri("rdfs:label").value, hashes[table.label_column], False))
-    return claims | {(iri("rdf:type").value, hash_of(table.row_type), True)}
-
-
-def _claim(quad: Quad) -> Claim | None:
-    value = quad.object
-    if isinstance(value, NamedNode) or (isinstance(value, Literal) and value.language is None):
-        return quad.predicate.value, hash_of(value.value), isinstance(value, NamedNode)
-    return None
 
 
 def remove_rows(
@@ -58,29 +27,30 @@ def remove_rows(
 
     `as_edited` also removes the cells that were changed in the store, of rows whose IRIs the table made.
     """
-    properties = {iri("rdfs:label").value, *(column.property for column in table.columns)}
+    properties = {LABEL, *(column.property for column in table.columns)}
 
     def given(rows: dict[str, tuple[int, ...]]) -> Iterator[Quad]:
-        shared: dict[str, set[Claim]] = {}
-        for other in (other for other in others if other.graph == table.graph):
-            for block in read_blocks(store, other):
-                for row, hashes in block.rows() if not rows.keys().isdisjoint(block.iris) else ():
-                    shared.setdefault(row, set()).update(_claims(other, hashes))
+        shared = shared_claims(store, table, others, rows.keys())
         for row, hashes in rows.items():
-            claims = _claims(table, hashes) - shared.get(row, set())
+            claims = claims_of(table, hashes) - shared.get(row, set())
             quads = store.quads_for_pattern(NamedNode(row), None, None, table.graph_name)
             edited = properties if as_edited and row.startswith(table.base) and row not in shared else ()
-            yield from [quad for quad in quads if _claim(quad) in claims or quad.predicate.value in edited]
+            yield from [quad for quad in quads if as_claim(quad) in claims or quad.predicate.value in edited]
 
     stale = (row for block in read_blocks(store, table) for row in block.rows() if only is None or row[0] in only)
-    quads = (quad for rows in iter(lambda: dict(islice(stale, ROWS_AT_ONCE)), {}) for quad in given(rows))
+    batches = iter(lambda: dict(islice(stale, ROWS_AT_ONCE)), {})
+    remove_quads(store, table, (quad for rows in batches for quad in given(rows)))
+    forget_table(store, table)
+
+
+def remove_quads(store: Store, table: Table, quads: Iterator[Quad]) -> None:
+    """From the table's graph."""
     # `Store.remove` is a transaction for each quad.
     while batch := list(islice(quads, QUADS_PER_TRANSACTION)):
         triples = "".join(f"{quad.triple} .\n" for quad in batch)
         data = f"GRAPH <{table.graph}> {{ {triples} }}" if table.graph else triples
         with recorded_as(store, quad_patterns(batch)):
             store.update(f"DELETE DATA {{ {data} }}")
-    forget_table(store, table)
 
 
 def remove_table(context: Context, name: str, options: RemoveOptions) -> str:

@@ -90,6 +90,15 @@ def test_a_fault_is_named(desk, name, content, message):
         desk.load(content, name, id="id")
 
 
+@pytest.mark.parametrize(
+    "content", [gzip.compress(CLEAN.encode() * 9000)[:-20], gzip.compress(b"a,b\n")], ids=["cut", "empty"]
+)
+def test_a_fault_names_its_file_once(desk, content):
+    with pytest.raises(BadInput) as raised:
+        desk.load(content, "cut.csv.gz")
+    assert str(raised.value).count("cut.csv") == 1
+
+
 def test_rows_without_an_id_keep_their_iris_when_moved(new_desk):
     first = new_desk().load("name,kcal\nKale,49\nRice,130\nRice,130\n")
     assert len(first.column("name")) == 3
@@ -149,6 +158,61 @@ def test_a_reload_replaces_only_what_the_table_gave(new_desk):
     for desk in desks:
         desk.store.update(own)
     assert desks[0].load(edited).triples == desks[1].triples
+
+
+LABEL, PRICE = "<http://www.w3.org/2000/01/rdf-schema#label>", "<urn:foodkg:column:price>"
+
+
+def replaced(predicate, value):
+    return f"DELETE WHERE {{ <urn:x:02> {predicate} ?o }}; INSERT DATA {{ <urn:x:02> {predicate} {value} }}"
+
+
+def previewed(desk, tmp_path, text):
+    (path := tmp_path / "next.csv").write_text(text)
+    return preview_table(desk.context, path, LoadOptions(table=loaded_tables(desk.store)[0].name)).changes
+
+
+@pytest.mark.parametrize(
+    ("update", "told"),
+    [
+        ("DELETE WHERE { <urn:x:02> ?p ?o }", "added 'Kale'"),
+        (replaced(LABEL, "'Quince'"), "changed 'Kale': rdfs:label 'Quince' -> 'Kale'"),
+        (replaced(PRICE, 7), "changed 'Kale': price '7' -> '0.25'"),
+        (replaced("<urn:foodkg:column:id>", "'9'"), "changed 'Kale': id '9' -> '02'"),
+        (f"DELETE WHERE {{ <urn:x:02> {PRICE} ?o }}", "changed 'Kale': price '' -> '0.25'"),
+        ("DELETE WHERE { <urn:x:02> a ?o }", "changed 'Kale': rdf:type '' -> 'urn:x:Row'"),
+    ],
+)
+def test_a_reload_tells_and_undoes_what_was_changed_in_the_store(desk, tmp_path, update, told):
+    own = f"INSERT DATA {{ <urn:x:01> {LABEL} 'Cream' . <urn:x:02> {LABEL} 'Kohl'@de ; <urn:note> 1 }}"
+    desk.load(CLEAN, base="urn:x:").store.update(own)
+    before = desk.triples
+    desk.store.update(f"{update}; {own}")
+    changes = previewed(desk, tmp_path, CLEAN)
+    assert (list(map(str, changes.examples)), changes.added + changes.changed, changes.removed) == ([told], 1, 0)
+    assert desk.load(CLEAN).triples == before
+
+
+def test_a_row_that_was_written_anew_ends_with_one_name(desk):
+    before = desk.load(CLEAN, base="urn:x:").triples
+    desk.store.update(f"DELETE WHERE {{ <urn:x:02> ?p ?o }}; INSERT DATA {{ <urn:x:02> {LABEL} 'Quince' }}")
+    assert desk.load(CLEAN).triples == before
+    assert "Against the loaded version: 0 row(s) added, 1 changed, 0 removed." in desk.remarks
+
+
+def test_a_change_made_in_both_the_store_and_the_file_is_none(desk, tmp_path):
+    desk.load(CLEAN, base="urn:x:").store.update(f"{replaced(PRICE, 7)}; DELETE WHERE {{ <urn:x:01> ?p ?o }}")
+    newer = "id,Food Name,price,sold\n02,Kale,7,2024-02-03\n"
+    assert str(previewed(desk, tmp_path, newer)) == "0 row(s) added, 0 changed, 0 removed"
+    assert desk.load(newer).column("price") == ["7^integer"]
+
+
+def test_no_value_passes_for_an_edit_because_the_store_respells_it(desk, tmp_path):
+    text = (
+        "id,name,a,b,c,d\nP1,Kale,-0.0,2024-01-15T08:30:00+00:00,+5,TRUE\n"
+        "P2,,1.50e-30,2024-01-15T08:30:00.500-00:00,-0,false\nP3,Rice,.10,2024-01-15T08:30:00.000+01:00,1e25,true\n"
+    )
+    assert previewed(desk.load(text), tmp_path, text).examples == []
 
 
 def test_two_tables_with_one_file_name_are_both_kept(desk):
