@@ -13,10 +13,10 @@ import pyarrow as pa
 import pytest
 from pyarrow.parquet import write_table
 
-from foodkg_store.core.errors import BadInput, TooLarge, UnsupportedFormat
+from foodkg_store.core.errors import BadInput, NotAcceptable, TooLarge, UnsupportedFormat
 from foodkg_store.enrichment.downloads.table import export_table
 from foodkg_store.files.tables.native import cell_text
-from foodkg_store.files.tables.writers import write_workbook
+from foodkg_store.files.tables.writers import Typed, write_workbook
 from foodkg_store.tables.ledger import loaded_tables
 from foodkg_store.tables.reading_back import own_cells
 from tests.support import ROOT
@@ -289,6 +289,23 @@ def test_a_date_that_a_spreadsheet_turned_into_its_number_is_no_change(desk):
     before, file = load(desk, "name,day\nButter,2024-01-15\n").triples, io.BytesIO()
     export_table(desk.context, file, *loaded_tables(desk.store), "csv")
     assert desk.load(file.getvalue().replace(b"2024-01-15", b"45306"), "review.csv").triples == before
+
+
+def test_a_workbook_keeps_awkward_text(desk):
+    texts = ["a_x000D_b", "a_x9_b", "a_x005F_x0041_b", "=1+1", '<&>"]]>', "x" * 32_767]
+    write_workbook(file := io.BytesIO(), ["name"], [[text] for text in texts], len(texts))
+    # LibreOffice would read a tab.
+    assert b"a_x005F_x9_b" in zipfile.ZipFile(file).read("xl/worksheets/sheet1.xml")
+    assert desk.load(file.getvalue(), "texts.xlsx").column("name") == sorted(texts)
+    with pytest.raises(NotAcceptable, match="32,767"):
+        write_workbook(io.BytesIO(), ["name"], [["😀" * 20_000]], 1)
+
+
+def test_a_workbook_alters_no_value():
+    row = [Typed("2024-01-15+02:00", "2024-01-15+02:00", "date"), Typed("1.5e0", "1.5", "decimal")]
+    write_workbook(file := io.BytesIO(), ["day", "kg"], [row], 1)
+    shown = [(cell.value, cell.number_format) for cell in openpyxl.load_workbook(file).active[2]]
+    assert shown == [("2024-01-15+02:00", "@"), (1.5, "0.0")]
 
 
 def test_a_download_shows_what_the_cells_showed(desk):

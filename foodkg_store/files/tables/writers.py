@@ -6,7 +6,7 @@ import io
 import re
 import shutil
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import chain, product
 from string import ascii_uppercase
 from tempfile import TemporaryFile
@@ -21,8 +21,8 @@ MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS, MAX_DIGITS = 1_048_576, 16_384, 32_767, 1
 # Its calendar has a 29 February 1900.
 FIRST_DAY, DAY_ZERO = "1900-03-01", datetime(1899, 12, 30)
 
-# What XML cannot hold, and what would be read as the code for such a character.
-_SPECIAL = re.compile(r"[&<>\0-\b\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4}[_\0-\b\x0b-\x1f\ufffe\uffff])")
+# What XML cannot hold, and what would be read as the code for one. LibreOffice reads short codes too: _x9_.
+_SPECIAL = re.compile(r"[&<>\0-\b\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{1,4}[_\0-\b\x0b-\x1f\ufffe\uffff])")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _SHEET = "xl/worksheets/sheet1.xml"
 
@@ -113,11 +113,12 @@ def _cell(cell: Cell, column: str, row: int, styles: dict[str, int]) -> str:
         if cell.datatype == "boolean":
             return f'<c r="{column}{row}" t="b"><v>{int(cell.value == "true")}</v></c>'
         if native := _as_number(cell):
-            return (
-                f'<c r="{column}{row}" s="{styles.setdefault(native[1], len(styles) + 2)}"><v>{native[0]:.16G}</v></c>'
-            )
+            number, number_format = native
+            style = styles.setdefault(number_format, len(styles) + 2)
+            return f'<c r="{column}{row}" s="{style}"><v>{number:.16G}</v></c>'
         cell = cell.written
-    if len(cell) > MAX_CHARACTERS:
+    # Excel counts in UTF-16, where an emoji is two.
+    if len(cell) > MAX_CHARACTERS // 2 and len(cell.encode("utf-16-le")) // 2 > MAX_CHARACTERS:
         raise NotAcceptable(f"Row {row} has a cell of over {MAX_CHARACTERS:,} characters. Export the table as CSV.")
     text, style = _SPECIAL.sub(_escaped, cell), 1 if row == 1 else styles["@"]
     return f'<c r="{column}{row}" s="{style}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
@@ -131,19 +132,26 @@ def _as_number(cell: Typed) -> tuple[float, str] | None:
     """The value and the format that a spreadsheet has for a cell, unless it would alter it."""
     try:
         if cell.datatype in ("date", "dateTime"):
-            moment = datetime.fromisoformat(cell.value)
-            if cell.value < FIRST_DAY or moment.tzinfo or moment.microsecond:
-                return None
-            return (moment - DAY_ZERO) / timedelta(
-                1
-            ), "yyyy-mm-dd" if cell.datatype == "date" else "yyyy-mm-dd hh:mm:ss"
+            return _as_days(cell)
         if len(cell.value.replace(".", "").lstrip("-0")) > MAX_DIGITS or len(cell.value) > 2 * MAX_DIGITS:
             return None
         spelled = cell.written.strip().replace(",", ".")
         # A unit or a footnote mark would be lost.
         if spelled.strip("0123456789.+-\u2212eE' \xa0\u202f") or not spelled[-1:].isdecimal():
             return None
-        places = spelled.partition(".")[2] if spelled.startswith(cell.value) else cell.value.partition(".")[2]
+        is_padded = spelled.startswith(cell.value) and "e" not in spelled.lower()
+        places = (spelled if is_padded else cell.value).partition(".")[2]
         return float(cell.value), f"0.{'0' * len(places)}" if places else "0"
     except ValueError:
         return None
+
+
+def _as_days(cell: Typed) -> tuple[float, str] | None:
+    if cell.datatype == "date":
+        # `datetime` would take the time zone of 2024-01-15+02:00 for the time.
+        moment, shown = datetime.combine(date.fromisoformat(cell.value), time()), "yyyy-mm-dd"
+    else:
+        moment, shown = datetime.fromisoformat(cell.value), "yyyy-mm-dd hh:mm:ss"
+    if cell.value < FIRST_DAY or moment.tzinfo or moment.microsecond:
+        return None
+    return (moment - DAY_ZERO) / timedelta(1), shown
