@@ -20,6 +20,7 @@ class FoodKGError(Exception):
         option: str | None = None,
         choices: Iterable[str] = (),
         line: int | None = None,
+        file: str | None = None,
     ) -> None:
         super().__init__(fault)
         # What to do about it. It stands apart, so that a caller with other options can leave it out.
@@ -27,6 +28,8 @@ class FoodKGError(Exception):
         # The keyword of the option that is wrong or would settle it, and the values that it could take.
         self.option, self.choices = option, tuple(choices)
         self.line = line
+        # The file that the fault already names.
+        self.file = file
 
     @property
     def fault(self) -> str:

@@ -64,7 +64,7 @@ def _reading(name: str) -> Iterator[None]:
     try:
         yield
     except READ_FAILURES as error:
-        raise BadInput(f"{name} is cut short or damaged ({error}). Copy or download it again.") from error
+        raise BadInput(f"{name} is cut short or damaged ({error}). Copy or download it again.", file=name) from error
 
 
 def check_readable(path: Path) -> None:

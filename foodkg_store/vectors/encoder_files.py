@@ -136,8 +136,9 @@ def _from_hub(name: str) -> Path:
     except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
         cause = str(error.__cause__ or error).strip().partition("\n")[0]
         raise RemoteFailed(
-            f"The download of the encoder '{name}' from the Hugging Face hub failed: {cause}\n"
-            f"`--encoder none` needs no download; `--encoder DIR` reads {NEEDED} from a folder."
+            f"The download of the encoder '{name}' from the Hugging Face hub failed: {cause.rstrip('.')}.",
+            remedy=f"`--encoder none` needs no download; `--encoder DIR` reads {NEEDED} from a folder.",
+            option="encoder",
         ) from error
 
 

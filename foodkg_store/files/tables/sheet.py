@@ -98,12 +98,14 @@ def naming(name: str) -> Iterator[None]:
     try:
         yield
     except RecursionError as error:
-        raise BadInput(f"{name}: Its records are nested too deeply.") from error
+        raise BadInput(f"{name}: Its records are nested too deeply.", file=name) from error
     except UnicodeEncodeError as error:
-        raise BadInput(f"{name}: It holds {error.object[error.start]!r}, which is half of a character.") from error
+        raise BadInput(
+            f"{name}: It holds {error.object[error.start]!r}, which is half of a character.", file=name
+        ) from error
     except (BadInput, TooLarge) as error:
-        if not error.fault.startswith(name):
-            error.args = (f"{name}: {error.fault}",)
+        if error.file is None:
+            error.args, error.file = (f"{name}: {error.fault}",), name
         raise
 
 

@@ -35,10 +35,10 @@ class _CancelFile(NamedTuple):
 class Background:
     """The running process locks the folder `running`, so a crash is told from slow work."""
 
-    def __init__(self, data: Path, slot: str = "job") -> None:
-        """Work in one slot does not wait for that in another."""
-        self._folder = own_folder(data, slot)
-        self._running = own_folder(data, f"{slot}/running")
+    def __init__(self, data: Path, queue: str = "job") -> None:
+        """Work in one queue does not wait for that in another."""
+        self._folder = own_folder(data, queue)
+        self._running = own_folder(data, f"{queue}/running")
         self._file = self._folder / "state.json"
         self._cancelled = _CancelFile(self._folder / "cancel")
 

@@ -8,7 +8,7 @@ from typing import Any
 from flask import Blueprint, Response, jsonify, request
 
 from foodkg_store.core.deferred import deferred_imports, resolved
-from foodkg_store.core.errors import BadInput, FoodKGError
+from foodkg_store.core.errors import BadInput, FoodKGError, RemoteFailed
 from foodkg_store.engine.jobs import job
 from foodkg_store.engine.workers.worker import Watch
 from foodkg_store.files.graphs import delete_graph
@@ -151,6 +151,17 @@ def starter() -> Any:
     return Background(data).start("load", "Loading the starter vocabulary", work)
 
 
+@contextmanager
+def _offering_no_encoder() -> Iterator[None]:
+    """A page has a box for this, and may not name a folder."""
+    try:
+        yield
+    except RemoteFailed as error:
+        if error.option == "encoder":
+            raise error.reworded(error.fault, "“No encoder” needs no download.") from error
+        raise
+
+
 @routes.post("/train")
 def train() -> Any:
     data, engine, given, form = writable_folder(), current_site().engine, posted(), form_of("train")
@@ -159,14 +170,12 @@ def train() -> Any:
         chosen = checked_settings(name, form.read(given, "name", "offline"))
     encoder = {"encoder": resolved(NO_ENCODER) if field(given, "offline", bool) else None} if "offline" in given else {}
 
+    @_offering_no_encoder()
     def work(watch: Watch) -> list[str]:
         engine.read(job(train_model, name, chosen, **encoder), watch)
         return [f"Trained the {name} model."]
 
-    def wording(text: str) -> str:
-        return form.in_labels(text).replace("`--encoder none`", "“No encoder”")
-
-    return Background(data).start("train", f"Training the {name} model", work, wording)
+    return Background(data).start("train", f"Training the {name} model", work, form.in_labels)
 
 
 @routes.post("/enrich")
@@ -189,24 +198,25 @@ def match() -> Any:
     chosen = form.read(given, "source", "target", "offline")
     encoder = resolved(NO_ENCODER) if field(given, "offline", bool, False) else None
 
+    @_offering_no_encoder()
     def work(watch: Watch) -> list[str]:
         return str(Commands(engine, watch).match(source, target, encoder=encoder, **chosen)).splitlines()[::-1]
 
     return Background(data).start("match", "Matching", work, form.in_labels)
 
 
-@routes.get("/<any(job, update):slot>")
-def job_state(slot: str) -> Response:
-    return jsonify(Background(writable_folder(), slot).state())
+@routes.get("/<any(job, update):queue>")
+def job_state(queue: str) -> Response:
+    return jsonify(Background(writable_folder(), queue).state())
 
 
-@routes.post("/<any(job, update):slot>/cancel")
-def cancel_job(slot: str) -> Response:
-    Background(writable_folder(), slot).cancel()
+@routes.post("/<any(job, update):queue>/cancel")
+def cancel_job(queue: str) -> Response:
+    Background(writable_folder(), queue).cancel()
     return Response(status=204)
 
 
-@routes.delete("/<any(job, update):slot>")
-def forget_job(slot: str) -> Response:
-    Background(writable_folder(), slot).forget_ended()
+@routes.delete("/<any(job, update):queue>")
+def forget_job(queue: str) -> Response:
+    Background(writable_folder(), queue).forget_ended()
     return Response(status=204)
