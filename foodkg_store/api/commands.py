@@ -13,6 +13,7 @@ from pyoxigraph import Triple
 
 from foodkg_store.api import models
 from foodkg_store.api.exports import ExportOptions, export_job, vectors_job
+from foodkg_store.api.names import NamesOptions
 from foodkg_store.api.rows import rows_of
 from foodkg_store.api.status import status
 from foodkg_store.api.values import to_term
@@ -53,6 +54,7 @@ with deferred_imports():
     from foodkg_store.extras.questions.asking import ask
     from foodkg_store.extras.subgraphs.extracting import store_subgraph, subgraph_document
     from foodkg_store.files.endpoints.copying import copy_endpoint
+    from foodkg_store.linking.names.lists import describe_names, read_abbreviations, set_names
     from foodkg_store.loading.files import load_files
     from foodkg_store.loading.preview import Preview, preview_table
     from foodkg_store.tables.ledger import Table, loaded_tables
@@ -140,7 +142,18 @@ class Commands:
     @command(LoadOptions)
     def preview(self, file: AnyPath, **options: Any) -> "Preview":
         """What `load` would make of a table, or the option that it still needs."""
-        return self.engine.read(job(preview_table, Path(file).absolute(), LoadOptions.of(**options)), Watch())
+        # The preview holds its remarks.
+        watch = Watch(listener=progress.report_stages)
+        return self.engine.read(job(preview_table, Path(file).absolute(), LoadOptions.of(**options)), watch)
+
+    @command(NamesOptions)
+    def names(self, **options: Any) -> str:
+        """Set how names are read, if options are given, and describe that."""
+        chosen = NamesOptions.of(**options)
+        if chosen != NamesOptions():
+            pairs = read_abbreviations(chosen.abbreviations) if chosen.abbreviations else None
+            self.engine.write(job(set_names, [] if chosen.no_abbreviations else pairs, chosen.parser), self._watch)
+        return self.engine.read(job(describe_names))
 
     @command(RemoveOptions)
     def remove(self, table: str, **options: Any) -> str:

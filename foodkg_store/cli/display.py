@@ -125,14 +125,16 @@ def report_lines(report: Mapping[str, Any], indent: str = "  ") -> Iterator[str]
             yield label
             yield from report_lines(value, indent + "  ")
         else:
-            yield printable(f"{label} {_brief(value)}")
+            yield printable(f"{label} {brief(value)}")
 
 
-def _brief(value: Any) -> str:
+def brief(value: Any) -> str:
     if isinstance(value, Mapping):
-        return ", ".join(f"{str(name).replace('_', ' ')} {_brief(inner)}" for name, inner in value.items())
+        return ", ".join(f"{str(name).replace('_', ' ')} {brief(inner)}" for name, inner in value.items())
     if isinstance(value, list | tuple):
-        return ", ".join(map(_brief, value)) or "none"
+        return ", ".join(map(brief, value)) or "none"
+    if value is None:
+        return "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):

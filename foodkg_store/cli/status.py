@@ -1,11 +1,12 @@
 """`foodkg status` and `foodkg rules`."""
 
 import json
+from typing import Any
 
 import click
 
 from foodkg_store.api.commands import Commands
-from foodkg_store.cli.display import printable, report_lines
+from foodkg_store.cli.display import brief, printable, report_lines
 from foodkg_store.cli.options import format_option, with_folder
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.engine.jobs import job
@@ -43,9 +44,16 @@ def status(folder: Commands, format_name: str) -> None:
         click.echo(_PRECISION.format(**precision))
     for name, model in found["models"].items():
         click.echo(f"\nModel '{name}' is {_STATES[model['state']].format(**model)}")
-        details = ({"settings": model["settings"]} if model.get("settings") else {}) | model.get("report", {})
-        for line in report_lines(details):
+        settings = _settings(model.get("settings") or {})
+        for line in report_lines(({"settings": settings} if settings else {}) | model.get("report", {})):
             click.echo(line)
+
+
+def _settings(saved: dict[str, Any]) -> dict[str, Any]:
+    """Those that have a value. One that the training chose says so."""
+    shown = {name: value for name, value in saved.items() if value not in (None, "", [], ())}
+    automatic = shown.pop("automatic", ())
+    return {name: f"{brief(value)} (automatic)" if name in automatic else value for name, value in shown.items()}
 
 
 @click.command()

@@ -57,6 +57,12 @@ def report(event: Progress | str, origin: int | None = None) -> None:
             listener(event)
 
 
+def report_stages(event: Progress | str) -> None:
+    """As `report`, but without remarks."""
+    if isinstance(event, Progress):
+        report(event)
+
+
 @contextmanager
 def stage(name: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Announce a stage of work, and give the function that advances it by an amount."""

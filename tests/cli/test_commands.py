@@ -123,10 +123,20 @@ def test_one_broken_file_loads_none_and_an_export_loads_again(data, tmp_path):
     assert len(foodkg("export", data=tmp_path / "again").stdout.splitlines()) == 3
 
 
+def test_a_preview_makes_each_remark_once(data, tmp_path):
+    (tmp_path / "stock.csv").write_text("Our stock,,\n\nid,name,kg\nP1,Kale,1\nP2,Rice,2\nTotal,,3\n")
+    ended = foodkg("load", "--preview", tmp_path / "stock.csv", data=data)
+    remarks = [line for line in (ended.stdout + ended.stderr).splitlines() if "Left out" in line]
+    assert len(remarks) == len(set(remarks)) > 0
+
+
 def test_status_follows_the_model_through_staleness_and_damage(data):
     assert "Run `foodkg train`" in foodkg("status", data=data).stdout
     foodkg("train", "vectors", *QUICK, data=data)
-    assert "'vectors' is up to date" in foodkg("status", data=data).stdout
+    status = foodkg("status", data=data).stdout
+    assert "'vectors' is up to date" in status
+    assert "encoder none, " in status
+    assert not re.search("None|automatic [a-z]", status)
     foodkg("update", PREFIX + 'INSERT DATA { ex:teff rdfs:label "teff" ; ex:near ex:rye }', data=data)
     assert "'vectors' is stale" in foodkg("status", data=data).stdout
     (vectors,) = data.glob("models/vectors/*/vectors.npy")
