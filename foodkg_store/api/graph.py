@@ -24,8 +24,8 @@ from foodkg_store.api.values import read_results
 from foodkg_store.core import progress
 from foodkg_store.core.deferred import deferred_imports
 from foodkg_store.core.errors import BadInput, FoodKGError
-from foodkg_store.core.function import local_name
 from foodkg_store.core.options import Options, declared, respell
+from foodkg_store.core.terms import local_name
 from foodkg_store.engine.engine import Engine
 from foodkg_store.engine.jobs import job
 from foodkg_store.engine.results import RESULTS_JSON, Formats

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from foodkg_store.core.context import Context, ModelKind
-from foodkg_store.core.terms import Term
+from foodkg_store.core.terms import Term, local_name
 
 
 class Answer(NamedTuple):
@@ -52,7 +52,3 @@ class Function:
     @property
     def name(self) -> str:
         return local_name(self.iri)
-
-
-def local_name(iri: str) -> str:
-    return iri.replace("#", ":").replace("/", ":").rsplit(":", 1)[-1]

@@ -73,6 +73,11 @@ def expanded(name: str) -> str:
     return OBO + local if colon and prefix == "obo" else name
 
 
+def local_name(iri: str) -> str:
+    """What follows the last `/`, `#` or `:`."""
+    return iri.replace("#", ":").replace("/", ":").rpartition(":")[2]
+
+
 def prefixed_name(address: str) -> str | None:
     """The IRI written with a predeclared prefix, if one fits."""
     for prefix, namespace in PREFIXES.items():

@@ -113,17 +113,17 @@ class Decision(NamedTuple):
     def excludes_others(self) -> bool:
         return self.object is None or (self.verdict == Verdict.ACCEPT and self.predicate in SINGLE_VALUED)
 
-    def shares_slot(self, predicate: NamedNode, scheme: NamedNode | None) -> bool:
+    def is_about(self, predicate: NamedNode, scheme: NamedNode | None) -> bool:
         """Whether it is about the link, say, or the class in this scheme."""
         return self.predicate == predicate and (None in (self.scheme, scheme) or self.scheme == scheme)
 
     def shares_question(self, other: "Decision") -> bool:
         """Each value of a property that may have many is a question of its own."""
         is_one = self.predicate in SINGLE_VALUED or None in (self.object, other.object) or self.object == other.object
-        return is_one and self.shares_slot(other.predicate, other.scheme)
+        return is_one and self.is_about(other.predicate, other.scheme)
 
     def overrules(self, old: "Decision") -> bool:
-        if not self.shares_slot(old.predicate, old.scheme):
+        if not self.is_about(old.predicate, old.scheme):
             return False
         return self.object in (None, old.object) or (self.verdict == Verdict.ACCEPT and old.excludes_others)
 
@@ -174,11 +174,11 @@ def with_dissent_apart(decisions: Iterable[Decision]) -> list[Decision]:
     said: defaultdict[Any, defaultdict[NamedNode, set[Any]]] = defaultdict(lambda: defaultdict(set))
     for one in decisions:
         said[one.owner, one.predicate, one.scheme][one.subject].add(one.ruling)
-    usual = {slot: Counter(map(frozenset, rows.values())).most_common(1)[0][0] for slot, rows in said.items()}
+    usual = {topic: Counter(map(frozenset, rows.values())).most_common(1)[0][0] for topic, rows in said.items()}
 
     def dissents(one: Decision) -> bool:
-        slot = one.owner, one.predicate, one.scheme
-        return said[slot][one.subject] != usual[slot]
+        topic = one.owner, one.predicate, one.scheme
+        return said[topic][one.subject] != usual[topic]
 
     return [one._replace(apart=True) if dissents(one) else one for one in decisions]
 

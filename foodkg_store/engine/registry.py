@@ -14,7 +14,8 @@ from pyoxigraph import NamedNode
 
 from foodkg_store.core.deferred import Deferred, resolved
 from foodkg_store.core.errors import BadInput
-from foodkg_store.core.function import Function, local_name
+from foodkg_store.core.function import Function
+from foodkg_store.core.terms import local_name
 
 ENTRY_POINT_GROUP = "foodkg.functions"
 
@@ -33,8 +34,8 @@ class Registry(Mapping[str, Function]):
                 raise BadInput(f"Two functions are declared as <{function.iri}>. Give yours another IRI.")
         self._by_iri = dict(sorted(by_iri.items()))
         # However an IRI is split into prefix and local name, one of these stays whole, unless it is escaped.
-        clues = {part for iri in self for name in [local_name(iri)] for part in (name, iri[: len(iri) - len(name) + 1])}
-        self._clue = re.compile("|".join([*map(re.escape, sorted(clues)), r"\\[uU_.-]"]))
+        parts = {part for iri in self for name in [local_name(iri)] for part in (name, iri[: len(iri) - len(name) + 1])}
+        self._mention = re.compile("|".join([*map(re.escape, sorted(parts)), r"\\[uU_.-]"]))
 
     def __getitem__(self, iri: str) -> Function:
         return cast(Function, resolved(self._by_iri[iri]))
@@ -50,7 +51,7 @@ class Registry(Mapping[str, Function]):
 
     def may_be_in(self, text: str) -> bool:
         """False only where the text names no function, and so needs no rewriting."""
-        return self._clue.search(text) is not None
+        return self._mention.search(text) is not None
 
 
 def load_registry(built_in: Mapping[str, Deferred], folders: Iterable[Path] = ()) -> Registry:

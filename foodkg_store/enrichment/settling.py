@@ -93,7 +93,7 @@ def _settled(record: Record, decisions: Sequence[Decision]) -> list[Statement]:
 def _ruling(statement: Statement, decisions: Sequence[Decision]) -> Status | None:
     if statement.proposed == Status.SOURCE:
         return None
-    decisions = [one for one in decisions if one.shares_slot(statement.predicate, statement.scheme)]
+    decisions = [one for one in decisions if one.is_about(statement.predicate, statement.scheme)]
     for decision in decisions:
         if decision.object == statement.object:
             return _RULINGS[decision.verdict]

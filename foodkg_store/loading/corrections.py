@@ -17,7 +17,14 @@ from foodkg_store.core.terms import expanded, iri, parse_iri
 from foodkg_store.decisions.decision import Action, Decision, Verdict, named, with_dissent_apart
 from foodkg_store.decisions.taking import UNDECIDED, Result, has_seen_name, in_words
 from foodkg_store.enrichment.deciding import act, classes_of
-from foodkg_store.enrichment.downloads.editable_columns import CONCEPT, Check, Slot, class_slots, hashed, read_checks
+from foodkg_store.enrichment.downloads.editable_columns import (
+    CONCEPT,
+    Check,
+    ColumnGroup,
+    class_groups,
+    hashed,
+    read_checks,
+)
 from foodkg_store.enrichment.stored import schemes_in_use
 from foodkg_store.files.options import LoadOptions
 from foodkg_store.files.tables.headers import ADDED, CHECK_HEADER, ROW_HEADER, property_name
@@ -86,9 +93,9 @@ class _Chooser:
 
 
 def _ruling(
-    chooser: _Chooser, slot: Slot, cells: dict[str, str], exported: Check
+    chooser: _Chooser, group: ColumnGroup, cells: dict[str, str], exported: Check
 ) -> tuple[Verdict, NamedNode | None] | None:
-    """`cells` has the parts of the slot whose columns were not deleted."""
+    """`cells` has the parts of the group whose columns were not deleted."""
     label, value, status, decision = (cells.get(part, "") for part in ("", "_iri", "_status", "_decision"))
     before = {"": exported.label, "_iri": exported.value}
     changed = [cells[part] for part in before if part in cells and hashed(cells[part]) != before[part]]
@@ -98,7 +105,7 @@ def _ruling(
         raise BadInput(f"{decision!r} is no decision. Write accept, reject or withdraw.")
     if any(changed):
         # Beside a new choice, "reject" speaks of the old one.
-        return Verdict.ACCEPT, chooser.one(list(filter(None, changed)), slot.scheme)
+        return Verdict.ACCEPT, chooser.one(list(filter(None, changed)), group.scheme)
     if verdict == Verdict.WITHDRAW:
         return verdict, None
     if changed:
@@ -109,17 +116,17 @@ def _ruling(
         return None
     suggested = _BRACKETED.search(cells.get("_suggestions", ""))
     if shown := (value and f"<{value}>") or label or (suggested and suggested[0]):
-        return verdict, chooser.one([shown], slot.scheme)
+        return verdict, chooser.one([shown], group.scheme)
     if verdict == Verdict.ACCEPT:
         raise BadInput("There is nothing to accept. Write a label or an IRI.")
     return verdict, None
 
 
-def _slots(keys: tuple[str, ...], schemes: dict[str, NamedNode]) -> list[Slot]:
-    """The slots of the export that wrote checks with these keys."""
+def _groups(keys: tuple[str, ...], schemes: dict[str, NamedNode]) -> list[ColumnGroup]:
+    """The groups of the export that wrote checks with these keys."""
     if any(key not in schemes for key in keys if key != CONCEPT.key):
         raise BadInput("A scheme of its classes is no longer in the store. Export the table again.")
-    classes = class_slots(schemes[key] for key in keys if key in schemes)
+    classes = class_groups(schemes[key] for key in keys if key in schemes)
     return [CONCEPT, *classes] if CONCEPT.key in keys else classes
 
 
@@ -137,10 +144,10 @@ def read_corrections(context: Context, sheet: Sheet, options: LoadOptions) -> tu
     """If a correction is unclear none is given, unless the options say to skip it."""
     declared = (quad.object for quad in context.quads(None, iri("foodkg:classIn"), None))
     known = {BUILT_IN, *schemes_in_use(context), *declared}
-    slots_of = cache(partial(_slots, schemes={hashed(one.value): one for one in known if isinstance(one, NamedNode)}))
+    groups_of = cache(partial(_groups, schemes={hashed(one.value): one for one in known if isinstance(one, NamedNode)}))
     tables = {hashed(table.node.value): table for table in loaded_tables(context.store)}
     chooser, names, faults, skipped = _Chooser(context), list(map(property_name, sheet.headers)), [], []
-    said: dict[tuple[NamedNode, Slot], _Said] = {}
+    said: dict[tuple[NamedNode, ColumnGroup], _Said] = {}
     edits: dict[str, Edits] = {}
     is_of_unknown_table = False
     for line, cells in _rows(sheet):
@@ -156,15 +163,15 @@ def read_corrections(context: Context, sheet: Sheet, options: LoadOptions) -> tu
                 edits[table] = Edits(context.store, tables[table], sheet, options)
             edits[table].see(line, row[ROW_HEADER], exported, cells)
             label = edits[table].label(cells)
-        for slot in slots_of(tuple(checks)):
+        for group in groups_of(tuple(checks)):
             try:
-                if decision := _decision(chooser, slot, row, checks[slot.key]):
+                if decision := _decision(chooser, group, row, checks[group.key]):
                     decision = decision._replace(by=options.by or "")
-                    new = _Said(decision, checks[slot.key].seen or UNDECIDED, edits.get(table), label)
-                    if said.setdefault((decision.subject, slot), new).decision != decision:
+                    new = _Said(decision, checks[group.key].seen or UNDECIDED, edits.get(table), label)
+                    if said.setdefault((decision.subject, group), new).decision != decision:
                         raise BadInput(f"An earlier {sheet.unit} corrects {decision.subject} in another way.")
             except BadInput as fault:
-                faults.append(f"\n  {sheet.unit} {line}, {slot.header}: {fault}")
+                faults.append(f"\n  {sheet.unit} {line}, {group.header}: {fault}")
     if faults and not options.skip_bad:
         raise BadInput(f"{len(faults):,} correction(s) are unclear, so none was loaded.{''.join(faults[:MAX_LISTED])}")
     if faults:
@@ -187,16 +194,16 @@ def _rows(sheet: Sheet) -> Iterator[tuple[int, Sequence[str]]]:
         yield from zip(batch.lines, zip(*map(batch.cells, range(len(sheet.headers))), strict=True), strict=True)
 
 
-def _decision(chooser: _Chooser, slot: Slot, row: dict[str, str], check: Check) -> Decision | None:
-    cells = {part: row[slot.header + part] for part in slot.parts if slot.header + part in row}
-    if not (ruling := _ruling(chooser, slot, cells, check)):
+def _decision(chooser: _Chooser, group: ColumnGroup, row: dict[str, str], check: Check) -> Decision | None:
+    cells = {part: row[group.header + part] for part in group.parts if group.header + part in row}
+    if not (ruling := _ruling(chooser, group, cells, check)):
         return None
     verdict, value = ruling
     # Beside a new choice, the closeness is still that of the old one.
     is_shown = value and (hashed(value.value) == check.value or not (cells.get("") or cells.get("_iri")))
     closeness = cells.get("_closeness", "").lower() if is_shown and verdict == Verdict.ACCEPT else ""
     subject = parse_iri(row[ROW_HEADER], ROW_HEADER)
-    return Decision(verdict, subject, slot.predicate, value, slot.scheme, closeness=closeness)
+    return Decision(verdict, subject, group.predicate, value, group.scheme, closeness=closeness)
 
 
 def _action(context: Context, said: _Said) -> Action:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from foodkg_store.core.errors import BadInput, FoodKGError
-from foodkg_store.core.function import local_name
+from foodkg_store.core.terms import local_name
 from foodkg_store.engine.registry import Registry
 from foodkg_store.engine.sparql import survey, tree
 from foodkg_store.engine.sparql.columns import AddedColumns, added_columns

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 from foodkg_store.core.errors import BadInput
-from foodkg_store.core.function import Function, local_name
-from foodkg_store.core.terms import FOODKG
+from foodkg_store.core.function import Function
+from foodkg_store.core.terms import FOODKG, local_name
 from foodkg_store.engine.sparql.tree import Node, Pattern, RowCall
 from foodkg_store.engine.sparql.triples import FIRST, NIL, REST
 

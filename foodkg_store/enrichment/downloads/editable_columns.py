@@ -17,8 +17,8 @@ _CHECK = re.compile(r"(link|[0-9a-f]{8}):([0-9a-f]{8}):([0-9a-f]{8}):([0-9a-f]{8
 _CELLS_CHECK = re.compile(r"cells:([0-9a-f]{8}):([0-9a-f]{8})")
 
 
-class Slot(NamedTuple):
-    """A row's link, or its class in one scheme."""
+class ColumnGroup(NamedTuple):
+    """The columns for a row's link, or for its class in one scheme."""
 
     header: str
     scheme: NamedNode | None = None
@@ -37,16 +37,16 @@ class Slot(NamedTuple):
         return ["", "_iri", "_score", "_status", *([] if self.scheme else ["_closeness"]), "_suggestions", "_decision"]
 
 
-CONCEPT = Slot(f"{ADDED}concept")
+CONCEPT = ColumnGroup(f"{ADDED}concept")
 
 
-def class_slots(schemes: Iterable[NamedNode]) -> list[Slot]:
+def class_groups(schemes: Iterable[NamedNode]) -> list[ColumnGroup]:
     names = {scheme: property_name(last_segment(scheme.value)) for scheme in sorted(schemes, key=str)}
     if len(names) == 1:
-        return [Slot(f"{ADDED}class", *names)]
+        return [ColumnGroup(f"{ADDED}class", *names)]
     counts = Counter(names.values())
     names |= {scheme: f"{name}_{hashed(scheme.value)}" for scheme, name in names.items() if counts[name] > 1}
-    return [Slot(f"{ADDED}class_in_{name}", scheme) for scheme, name in names.items()]
+    return [ColumnGroup(f"{ADDED}class_in_{name}", scheme) for scheme, name in names.items()]
 
 
 @lru_cache(1 << 14)
@@ -56,7 +56,7 @@ def hashed(text: str) -> str:
 
 
 class Check(NamedTuple):
-    """Lets a later load compare a slot with what was exported, whatever the store says by then."""
+    """Lets a later load compare a group with what was exported, whatever the store says by then."""
 
     # The hashes of three cells.
     label: str
@@ -66,13 +66,13 @@ class Check(NamedTuple):
     seen: str
 
 
-def write_checks(slots: dict[Slot, Check], table: NamedNode, cells: str) -> str:
+def write_checks(groups: dict[ColumnGroup, Check], table: NamedNode, cells: str) -> str:
     """`cells` is the checksum of the row's own cells."""
-    checks = [":".join((slot.key, *check)) for slot, check in slots.items()]
+    checks = [":".join((group.key, *check)) for group, check in groups.items()]
     return " ".join([*checks, f"cells:{hashed(table.value)}:{cells}"])
 
 
 def read_checks(text: str) -> tuple[dict[str, Check], str, str]:
-    """By the slots' keys; and the hash of the table with the checksum of the row's own cells, if they are there."""
+    """By the groups' keys; and the hash of the table with the checksum of the row's own cells, if they are there."""
     table, cells = next(iter(_CELLS_CHECK.findall(text)), ("", ""))
     return {key: Check(*hashes) for key, *hashes in _CHECK.findall(text)}, table, cells

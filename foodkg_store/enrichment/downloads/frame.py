@@ -8,7 +8,7 @@ from foodkg_store.core.context import Context
 from foodkg_store.core.terms import FOODKG
 from foodkg_store.decisions.decision import name_key
 from foodkg_store.enrichment.downloads.editable_columns import CONCEPT
-from foodkg_store.enrichment.downloads.table import labeller, slot_cells
+from foodkg_store.enrichment.downloads.table import group_cells, labeller
 from foodkg_store.enrichment.options import EnrichOptions
 from foodkg_store.enrichment.planning import make_plan, with_column
 from foodkg_store.enrichment.settling import decisions_on, settle
@@ -28,6 +28,6 @@ def concept_columns(context: Context, names: Sequence[str], options: EnrichOptio
     settle(context, records.values())
     label, rows = labeller(context), {}
     for name, record in records.items():
-        cells = slot_cells(label, record, CONCEPT, decisions_on(context, record))
+        cells = group_cells(label, record, CONCEPT, decisions_on(context, record))
         rows[name] = {part: written(cell) or None for part, cell in cells.items()}
     return {CONCEPT.header + part: [rows.get(name, {}).get(part) for name in names] for part in CONCEPT.parts}

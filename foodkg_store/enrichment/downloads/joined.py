@@ -8,8 +8,8 @@ from pyoxigraph import NamedNode
 from foodkg_store.core import progress
 from foodkg_store.core.context import Context
 from foodkg_store.core.errors import NotFound
-from foodkg_store.enrichment.downloads.editable_columns import Slot
-from foodkg_store.enrichment.downloads.table import labeller, shown_decisions, slot_cells
+from foodkg_store.enrichment.downloads.editable_columns import ColumnGroup
+from foodkg_store.enrichment.downloads.table import group_cells, labeller, shown_decisions
 from foodkg_store.enrichment.matching.sides import members_of, table_of, table_or_scope
 from foodkg_store.enrichment.stored import matched_sources, read_records, rounds
 from foodkg_store.files.tables.headers import ADDED, property_name
@@ -17,7 +17,7 @@ from foodkg_store.files.tables.writers import Cell, write_table
 from foodkg_store.tables.reading_back import own_cells, own_headers
 from foodkg_store.vocabulary.display import display_name
 
-MATCH = Slot(f"{ADDED}match")
+MATCH = ColumnGroup(f"{ADDED}match")
 PARTS = ("", "_iri", "_score", "_status", "_suggestions")
 OUTDATED = "not matched yet"
 
@@ -61,7 +61,7 @@ def export_match(context: Context, output: IO[bytes], source: NamedNode, target:
     def rows() -> Iterator[list[Cell]]:
         for own in map(dict, rounds(_rows(context, source))):
             for record in read_records(context.store, own, target=target):
-                cells = slot_cells(label, record, MATCH, shown_decisions(context, record), OUTDATED)
+                cells = group_cells(label, record, MATCH, shown_decisions(context, record), OUTDATED)
                 if cells["_status"] == OUTDATED:
                     outdated.append(record.resource)
                 joined = own[record.resource] + [cells.get(part, "") for part in PARTS]

@@ -11,7 +11,14 @@ from foodkg_store.core.context import Context
 from foodkg_store.core.terms import ENRICHMENT, Term, iri
 from foodkg_store.decisions.decision import CLASS, DUPLICATE, LINK, SIMILAR, Decision
 from foodkg_store.decisions.taking import state_of
-from foodkg_store.enrichment.downloads.editable_columns import CONCEPT, Check, Slot, class_slots, hashed, write_checks
+from foodkg_store.enrichment.downloads.editable_columns import (
+    CONCEPT,
+    Check,
+    ColumnGroup,
+    class_groups,
+    hashed,
+    write_checks,
+)
 from foodkg_store.enrichment.settling import IS_GONE, decisions_on, settle
 from foodkg_store.enrichment.sources import current_name_key
 from foodkg_store.enrichment.statements import IMAGE, MAY_CONTAIN, MENTIONS, OPTIONS, RELATED, SOURCE, Record, Status
@@ -46,12 +53,18 @@ class _AddedColumns:
 
         of_scheme = "?statement foodkg:scheme {} LATERAL {{ ?statement rdf:subject ?row }}"
         self._context, self._table, self._label = context, table, labeller(context)
-        self._slots = [CONCEPT, *class_slots(one for one in schemes_in_use(context) if occurs(of_scheme.format(one)))]
+        self._groups = [
+            CONCEPT,
+            *class_groups(one for one in schemes_in_use(context) if occurs(of_scheme.format(one))),
+        ]
         self._lists = [predicate for predicate in _LISTS if occurs(f"?row {predicate} ?value")]
         self._has_images = occurs(f"?row {IMAGE} ?value")
         self._no_status = "not enriched" if any(context.quads(None, OPTIONS, None, ENRICHMENT)) else ""
         self.not_enriched = 0
-        self.headers = [f"{ADDED}clean_name", *(slot.header + part for slot in self._slots for part in slot.parts)]
+        self.headers = [
+            f"{ADDED}clean_name",
+            *(group.header + part for group in self._groups for part in group.parts),
+        ]
         self.headers += [ADDED + _LISTS[predicate] for predicate in self._lists]
         self.headers += [ADDED + name for name in ("image", *_IMAGE_FACTS.values()) if self._has_images]
         self.headers += [ROW_HEADER, CHECK_HEADER]
@@ -61,12 +74,12 @@ class _AddedColumns:
         self.not_enriched += not is_enriched
         decisions, checks = shown_decisions(self._context, record), {}
         cells: list[Cell] = [record.clean_name or ""]
-        for slot in self._slots:
-            decided = [one for one in decisions if one.shares_slot(slot.predicate, slot.scheme)]
-            own = slot_cells(self._label, record, slot, decided, "" if is_enriched else self._no_status)
-            cells += [own.get(part, "") for part in slot.parts]
+        for group in self._groups:
+            decided = [one for one in decisions if one.is_about(group.predicate, group.scheme)]
+            own = group_cells(self._label, record, group, decided, "" if is_enriched else self._no_status)
+            cells += [own.get(part, "") for part in group.parts]
             label, value, status = (hashed(own.get(part, "")) for part in ("", "_iri", "_status"))
-            checks[slot] = Check(label, value, status, state_of(record.name_key or "", decided))
+            checks[group] = Check(label, value, status, state_of(record.name_key or "", decided))
         for predicate in self._lists:
             listed = ((self._label(one.object), one.evidence) for one in record.of(predicate) if one.holds)
             cells.append(LIST_SEPARATOR.join(f"{name} ({why})" if why == MAY_CONTAIN else name for name, why in listed))
@@ -89,17 +102,17 @@ def shown_decisions(context: Context, record: Record) -> list[Decision]:
     return decisions_on(context, record)
 
 
-def slot_cells(
-    label: Callable[[Term], str], record: Record, slot: Slot, decisions: list[Decision], no_status: str = ""
+def group_cells(
+    label: Callable[[Term], str], record: Record, group: ColumnGroup, decisions: list[Decision], no_status: str = ""
 ) -> dict[str, Any]:
-    """By the slot's parts. Only what holds gives a label and an IRI. An unsure proposal is the first suggestion."""
-    statements, best = record.of(slot.predicate, slot.scheme), record.best(slot.predicate, slot.scheme)
+    """By the group's parts. Only what holds gives a label and an IRI. An unsure proposal is the first suggestion."""
+    statements, best = record.of(group.predicate, group.scheme), record.best(group.predicate, group.scheme)
     others = [one for one in statements if not one.holds and one.status != Status.REJECTED and one.evidence != IS_GONE]
     others.sort(key=lambda one: one is not best)
     suggestions = LIST_SEPARATOR.join(f"{label(one.object)} {one.object}" for one in others[:MAX_SUGGESTIONS])
     cells: dict[str, Any] = {"_suggestions": suggestions}
     if best is None:
-        nothing_fits = any(one.predicate == slot.predicate and one.object is None for one in decisions)
+        nothing_fits = any(one.predicate == group.predicate and one.object is None for one in decisions)
         if nothing_fits or any(one.status == Status.REJECTED for one in statements):
             return cells | {"_status": "rejected"}
         return cells | {"_status": "unmatched" if statements or record.outcome else no_status}
@@ -107,7 +120,7 @@ def slot_cells(
         cells |= {"": label(best.object), "_iri": getattr(best.object, "value", "")}
     if best.score is not None:
         cells["_score"] = Typed(f"{best.score:.3f}", f"{best.score:.3f}", "decimal")
-    status = _STATUS_WORDS.get(best.status, "classified" if slot.scheme else "linked")
+    status = _STATUS_WORDS.get(best.status, "classified" if group.scheme else "linked")
     return cells | {"_status": status, "_closeness": best.closeness}
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from foodkg_store.images.wordnet.model import Synset, WordNet, name_keys
 from foodkg_store.images.wordnet.usage import Usage
 from foodkg_store.numeric.encoder import Encoder
+from foodkg_store.numeric.softmax import softmax
 from foodkg_store.vocabulary.spelling import plain, stemmed
 
 # Log-odds for each piece of evidence.
@@ -73,8 +74,7 @@ def probabilities(
             odds += [_overlap(wordnet, usage, sense.synset) for sense in senses]
             if vectors:
                 odds += [MEANING * float(vectors[around] @ vectors[_description(wordnet, s.synset)]) for s in senses]
-        odds = np.exp(odds - odds.max(initial=0))
-        chances.append(odds / odds.sum())
+        chances.append(np.asarray(softmax(odds) if senses else odds, np.float64))
     return chances
 
 
