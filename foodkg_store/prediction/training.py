@@ -18,7 +18,12 @@ from foodkg_store.prediction.facts import Facts, read_facts
 from foodkg_store.prediction.labelling import LabelProjection, read_lexicon
 from foodkg_store.prediction.learners.labelled_graph import LabelledGraph
 from foodkg_store.prediction.learners.link_training import completed, train_predictor
-from foodkg_store.prediction.learners.relation_training import chosen_classifier, train_classifier, training_examples
+from foodkg_store.prediction.learners.relation_training import (
+    chosen_classifier,
+    completed_classifier,
+    train_classifier,
+    training_examples,
+)
 from foodkg_store.prediction.link_model import save_predictor
 from foodkg_store.prediction.model import LINKS, RELATIONS
 from foodkg_store.prediction.relation_model import save_classifier
@@ -76,8 +81,9 @@ def train_relations(context: Context, settings: RelationSettings) -> dict[str, A
     if len(held_out):
         with stage("Calibrating on held-out facts"):
             classifier, predictions = chosen_classifier(classifier, held_out, random)
+        classifier = completed_classifier(classifier, held_out, random, settings.threads)
     with saving(context.models.versions(RELATIONS), _given(settings), facts.fingerprint()) as writer:
-        save_entities(writer, facts, kg.with_facts(held_out), projection)
+        save_entities(writer, facts, classifier.reader.kg, projection)
         save_classifier(writer, classifier)
         writer.report |= sizes(facts) | {
             "evidence": "labels, facts and paths" if classifier.networks else "labels",

@@ -1,25 +1,17 @@
 """Trains the relation classifier, and chooses and calibrates its parts on held-out facts."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from foodkg_store.core.progress import stage
 from foodkg_store.numeric.autodiff import dropout_mask
-from foodkg_store.numeric.network import (
-    Adam,
-    Weights,
-    new_layers,
-)
+from foodkg_store.numeric.network import Adam, Weights, new_layers
 from foodkg_store.numeric.paths.graph import Edges, Flags, Numbers, forwards, numbers, turned
 from foodkg_store.numeric.paths.inverses import pair_codes
 from foodkg_store.numeric.paths.splitting import capped
-from foodkg_store.numeric.softmax import (
-    Floats,
-    calibration_error,
-    cross_entropy_gradient,
-    softmax,
-)
+from foodkg_store.numeric.softmax import Floats, calibration_error, cross_entropy_gradient, softmax
 from foodkg_store.numeric.threads import one_blas_thread, run_jobs
 from foodkg_store.prediction.learners.classifier import PAIRS_AT_ONCE, Classifier, inverse_classes, network_logits
 from foodkg_store.prediction.learners.labelled_graph import LabelledGraph
@@ -31,11 +23,11 @@ MOST_FACTS = 40_000
 # Of all pairs, in training and in calibration, not counting those where one label holds the other.
 UNRELATED_SHARE = 0.25
 LABEL_ONLY_SHARE = 0.1
-PATH_KINDS = 384
+PATH_KINDS = 768
 LAYERS = (256, 128)
 BATCH = 256
-PASSES = 5
-# So many networks are trained apart, and their scores averaged.
+PASSES = 7
+# So many networks are trained apart, as many again with the held-out facts, and their scores averaged.
 NETWORKS = 2
 # A class is drawn by the square root of its size, but no example more often than one of a class this small.
 SMALLEST_CLASS = 100
@@ -134,6 +126,20 @@ def train_classifier(
     *networks, stm = (learned[at] for at in range(len(seeds)))
     classifier = Classifier(reader, stm, networks, correction, [0.9, 0.1, 1, 0])
     return classifier.plain() if is_plain else classifier
+
+
+def completed_classifier(
+    classifier: Classifier, held_out: Numbers, random: np.random.Generator, threads: int | None
+) -> Classifier:
+    """The held-out facts now serve as evidence, and further networks learn from them too."""
+    reader = replace(classifier.reader, kg=classifier.reader.kg.with_facts(held_out))
+    networks = list(classifier.networks)
+    if networks:
+        with one_blas_thread(), stage("Training with the held-out facts"):
+            pairs = training_examples(reader.kg, held_out, random)
+            table, seeds = _table(reader, pairs, random, threads), random.spawn(NETWORKS)
+            run_jobs(lambda seed: _train_network(reader, table, pairs[:, CLASS], seed), seeds, threads, networks.append)
+    return replace(classifier, reader=reader, networks=networks)
 
 
 def _shares(classes: Numbers, back: Numbers) -> tuple[Floats, Floats]:
