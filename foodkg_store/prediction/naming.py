@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pyoxigraph import Literal, NamedNode
 
 from foodkg_store.core.context import Context
-from foodkg_store.core.terms import Term, iri, prefixed_name
+from foodkg_store.core.terms import Term, iri, local_name, prefixed_name
 from foodkg_store.vocabulary.current import current_labels
 from foodkg_store.vocabulary.display import languages_of
 from foodkg_store.vocabulary.labels import LABEL_PROPERTIES
@@ -24,7 +24,7 @@ def short_names(predicates: Sequence[str]) -> list[str]:
     """For reports: a prefixed name, or the last segment, or where that is not unique, the IRI."""
 
     def short(name: str) -> str:
-        return prefixed_name(name) or name.replace("#", "/").rstrip("/").rpartition("/")[2]
+        return prefixed_name(name) or local_name(name.rstrip("/#:"))
 
     uses = Counter(map(short, predicates))
     return [short(name) if uses[short(name)] == 1 else name for name in predicates]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from foodkg_store.numeric.autodiff import Array, Value
 from foodkg_store.numeric.exact import Matrix, Rows
-from foodkg_store.numeric.kge.model import model_named
+from foodkg_store.numeric.kge.registry import model_named
 from foodkg_store.numeric.kge.tails import Tails
 
 QUERIES_PER_BLOCK = 1024

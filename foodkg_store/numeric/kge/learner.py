@@ -6,8 +6,8 @@ from foodkg_store.numeric.autodiff import Array, Value, dropout_mask, gradients
 from foodkg_store.numeric.exact import Matrix, Rows
 from foodkg_store.numeric.kge.embedding import Embedding
 from foodkg_store.numeric.kge.kernels import adagrad_step
-from foodkg_store.numeric.kge.model import model_named
 from foodkg_store.numeric.kge.plan import Plan
+from foodkg_store.numeric.kge.registry import model_named
 from foodkg_store.numeric.kge.tails import Tails
 
 # Lower logits would give subnormal numbers, which many processors multiply very slowly.

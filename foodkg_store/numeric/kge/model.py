@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 
 from foodkg_store.numeric.autodiff import Array, Value
-from foodkg_store.numeric.kge.settings import KgeSettings
 from foodkg_store.numeric.kge.tails import Tails
 
 
@@ -33,11 +31,6 @@ class Model:
     learning_rate: float = 0.3
     regularisation: float = 0.01
     dropout: float = 0.3
-
-
-def model_named(name: str) -> Model:
-    model: Model = import_module(f"{__package__}.models.{KgeSettings(name).model}").MODEL
-    return model
 
 
 def identity(dimensions: int) -> Array:

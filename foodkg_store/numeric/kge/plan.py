@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from foodkg_store.core.errors import TooLarge
-from foodkg_store.numeric.kge.model import model_named
+from foodkg_store.numeric.kge.registry import model_named
 from foodkg_store.numeric.kge.settings import KgeSettings
 
 EPOCHS = 30

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from foodkg_store.core.errors import BadInput
 
-# Each name is also a module in models/.
+# Each name has its model in registry.py.
 MODELS = {
     "affine": "Affine: a turn, a scaling and a shift; made for large sparse graphs with labels",
     "complex": "ComplEx: a product of complex vectors",

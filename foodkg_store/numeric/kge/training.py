@@ -13,8 +13,8 @@ from foodkg_store.numeric.autodiff import Array
 from foodkg_store.numeric.exact import Matrix, Rows
 from foodkg_store.numeric.kge.embedding import Embedding, batches
 from foodkg_store.numeric.kge.evaluation import evaluate
-from foodkg_store.numeric.kge.model import model_named
 from foodkg_store.numeric.kge.plan import Plan, plan_for
+from foodkg_store.numeric.kge.registry import model_named
 from foodkg_store.numeric.kge.schedule import Clock
 from foodkg_store.numeric.kge.settings import KgeSettings
 from foodkg_store.numeric.kge.start import first_vectors

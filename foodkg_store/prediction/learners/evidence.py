@@ -28,7 +28,7 @@ from foodkg_store.numeric.paths.rules import (
 from foodkg_store.numeric.paths.searching import first_from, span
 from foodkg_store.numeric.paths.walking import Visits, walk
 from foodkg_store.prediction.learners.labelled_graph import PROFILE_WIDTH, GraphStatistics
-from foodkg_store.prediction.learners.names import LABEL_RELATIONS, Names
+from foodkg_store.prediction.learners.names import FIRST_WORD, LABEL_RELATIONS, LAST_WORD, WORDS, Names
 
 # The columns of a candidate's features. Those below TALLIES are summed up while the rules are followed.
 PATH_SCORE, BEST_RULE, SECOND_RULE, ANY_RULE, RULE_COUNT, RULE_GROUPS = range(6)
@@ -45,9 +45,9 @@ MEANING, SPELLING, LIKE_NEIGHBOURS, LIKE_ANSWERS = range(IN_DEGREE + 1, IN_DEGRE
 PEERS, NEIGHBOURS = LIKE_ANSWERS + 1, LIKE_ANSWERS + 5
 # From there on, their cosines with the origin and with its neighbours. Only peers have the last.
 BEST_MEANING, MEAN_MEANING, MEAN_LIKE_NEIGHBOURS, BEST_SPELLING = range(4)
-# Four columns: whether the origin's first or last word is the candidate's first or last.
-SAME_WORDS = NEIGHBOURS + 3
-WORD_COUNT, BOTH_LABELLED = SAME_WORDS + 4, SAME_WORDS + 5
+# Whether the origin's first or last word is the candidate's first or last.
+FIRST_IS_FIRST, FIRST_IS_LAST, LAST_IS_FIRST, LAST_IS_LAST = range(NEIGHBOURS + 3, NEIGHBOURS + 7)
+WORD_COUNT, BOTH_LABELLED = LAST_IS_LAST + 1, LAST_IS_LAST + 2
 PROFILE = BOTH_LABELLED + 1
 WIDTH = PROFILE + PROFILE_WIDTH
 # A question's context is its origin's profile, and three counts.
@@ -124,7 +124,7 @@ def gather(
 
         neighbourhood, answers = _mean(names.meanings, facts), _mean(names.meanings, known)
         _profile(starts, row, middle, origin, statistics, out.contexts[row])
-        for at, size in enumerate((middle - first, len(known), own.outlines[row, 2])):
+        for at, size in enumerate((middle - first, len(known), own.outlines[row, WORDS])):
             out.contexts[row, PROFILE_WIDTH + at] = np.log1p(size)
         for column, node in enumerate(out.candidates[row]):
             if node >= 0:
@@ -339,8 +339,11 @@ def _describe_label(
                     spelling = 3 * _dot(names.spellings, other, own.spellings, row)
                     cosines[BEST_SPELLING] = max(cosines[BEST_SPELLING], spelling)
         first, last = graph.offsets[node], graph.offsets[node] + statistics.degrees[node]
-    if names.outlines[node, 2] and own.outlines[row, 2]:
-        for at in range(4):
-            evidence[SAME_WORDS + at] = own.outlines[row, at // 2] == names.outlines[node, at % 2]
-        evidence[WORD_COUNT] = np.log(names.outlines[node, 2])
+    ours, theirs = own.outlines[row], names.outlines[node]
+    if ours[WORDS] and theirs[WORDS]:
+        evidence[FIRST_IS_FIRST] = ours[FIRST_WORD] == theirs[FIRST_WORD]
+        evidence[FIRST_IS_LAST] = ours[FIRST_WORD] == theirs[LAST_WORD]
+        evidence[LAST_IS_FIRST] = ours[LAST_WORD] == theirs[FIRST_WORD]
+        evidence[LAST_IS_LAST] = ours[LAST_WORD] == theirs[LAST_WORD]
+        evidence[WORD_COUNT] = np.log(theirs[WORDS])
         evidence[BOTH_LABELLED] = 1

@@ -29,6 +29,9 @@ MOST_USES = 600
 LABELS_AT_ONCE = 4000
 MOST_SCANNED, CELL_SIZE = 50_000, 5000
 
+# The columns of `Names.outlines`.
+FIRST_WORD, LAST_WORD, WORDS = range(3)
+
 # Columns of starts, relations, ends and weights.
 LabelEdges = tuple[NDArray[Any], ...]
 
@@ -43,7 +46,7 @@ class Names(NamedTuple):
 
     @property
     def is_labelled(self) -> NDArray[np.bool_]:
-        return np.asarray(self.outlines[:, 2] > 0)
+        return np.asarray(self.outlines[:, WORDS] > 0)
 
     def read_only(self) -> "Names":
         """As a mapped file is, so that Numba compiles one kernel for training and serving."""

@@ -13,7 +13,7 @@ from foodkg_store.numeric.joining import unit
 from foodkg_store.numeric.paths.connecting import Paths, paths_between
 from foodkg_store.numeric.paths.graph import Edges, Flags, Numbers, numbers
 from foodkg_store.prediction.learners.labelled_graph import PROFILED_OBJECTS, PROFILED_RELATIONS, LabelledGraph
-from foodkg_store.prediction.learners.names import Names
+from foodkg_store.prediction.learners.names import FIRST_WORD, LAST_WORD, WORDS, Names
 
 LONGEST = 3
 LONG_PATHS_FOR_A_TIE = 5
@@ -161,8 +161,8 @@ class PairFeatures:
             1.6 * things.names.meanings,
             1.2 * unit(matrix(facts) @ kg.names.meanings),
             matrix(facts)[:, self.marked].toarray() > 0,
-            np.log1p(np.column_stack([np.diff(facts.offsets), outlines[:, 2]])),
-            (outlines[:, :1] == others.names.outlines[:, 1:2]) & (outlines[:, :1] > 0),
+            np.log1p(np.column_stack([np.diff(facts.offsets), outlines[:, WORDS]])),
+            (outlines[:, [FIRST_WORD]] == others.names.outlines[:, [LAST_WORD]]) & (outlines[:, [FIRST_WORD]] > 0),
         ]
         return np.concatenate(parts, axis=1, dtype=np.float32), np.float32(1.5) * np.log1p(
             np.sqrt(per_relation[:, :-1])

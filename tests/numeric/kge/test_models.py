@@ -11,7 +11,7 @@ from foodkg_store.numeric.autodiff import Value, gradients
 from foodkg_store.numeric.kge import models
 from foodkg_store.numeric.kge.embedding import Embedding
 from foodkg_store.numeric.kge.evaluation import evaluate
-from foodkg_store.numeric.kge.model import model_named
+from foodkg_store.numeric.kge.registry import model_named
 from foodkg_store.numeric.kge.settings import MODELS, KgeSettings
 from foodkg_store.numeric.kge.tails import SMOOTHING, Tails
 from foodkg_store.numeric.kge.training import train

@@ -1,1 +1,1 @@
-"""One file to a model, each defining `MODEL`; `settings.MODELS` lists them."""
+"""One file to a model, each defining `MODEL`; `kge.registry` lists them."""
