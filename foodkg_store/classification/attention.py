@@ -28,6 +28,7 @@ from foodkg_store.numeric.threads import one_blas_thread
 from foodkg_store.vectors.model import VECTORS, Space
 from foodkg_store.vectors.things import vectors_of
 from foodkg_store.vocabulary.display import display_name
+from foodkg_store.vocabulary.scopes import is_in_use
 
 MAX_CHARACTERS, MAX_WORDS = 400, 40
 # For each word: its concept, and the best linked of that concept's neighbours.
@@ -183,7 +184,9 @@ class AttentionClassifier:
             for word in np.argsort(-word_shares, kind="stable")[:SHOWN_WORDS]:
                 parts.append(f"“{text.words[word]}” {word_shares[word]:.0%}")
                 if (best := concept_shares[word].argmax()) < CONCEPTS:
-                    label = display_name(self._context, NamedNode(self._space.iris[text.concepts[word, best]]))
-                    parts[-1] += f" (as {label} {concept_shares[word, best]:.0%})"
+                    concept = NamedNode(self._space.iris[text.concepts[word, best]])
+                    # The neighbours are those of the last training.
+                    if is_in_use(self._context, concept):
+                        parts[-1] += f" (as {display_name(self._context, concept)} {concept_shares[word, best]:.0%})"
             told[at] = f"attends to {', '.join(parts)}"
         return told

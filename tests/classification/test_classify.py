@@ -126,6 +126,14 @@ def test_attention_finds_the_telling_word_and_gives_its_weights(trained, request
     assert told[0].startswith("attends to “pears” ") and "% (as " in told[0] and not told[2]
 
 
+def test_attention_names_no_deprecated_concept(farm):
+    farm.update(ATTENDING)
+    things, scheme = [farm.term("fruits")], farm.term(":s")
+    assert "(as Apples" in evidence(farm.context, things, scheme)[0]
+    farm.update("INSERT DATA { :apple owl:deprecated true }")
+    assert "(as Apples" not in evidence(farm.context, things, scheme)[0]
+
+
 def test_enrichment_stores_the_attention_as_evidence(starter_copy):
     with foodkg_store.open(starter_copy) as graph:
         graph.update(f'PREFIX : <urn:x:> {ATTENDING} ; INSERT DATA {{ :row a :Row ; rdfs:label "a bag of pears" }}')

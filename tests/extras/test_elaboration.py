@@ -40,6 +40,14 @@ def test_features_are_named_weighted_and_explained(starter):
     assert (np.linalg.norm(cheddar.vector), nothing.features, nothing.vector.any()) == (pytest.approx(1), [], False)
 
 
+def test_a_deleted_concept_is_no_feature(starter_copy):
+    with foodkg_store.open(starter_copy) as graph:
+        cheese = graph.link("cheese")
+        graph.update(f"DELETE WHERE {{ <{cheese}> ?p ?o }} ; DELETE WHERE {{ ?s ?p <{cheese}> }}")
+        (cheddar,) = graph.elaborate(["cheddar"])
+        assert cheddar.features and cheese not in [one.concept for one in cheddar.features]
+
+
 def test_rows_iris_and_empty_input(starter):
     cheddar = starter.link("cheddar")
     row, given, blank = starter.elaborate([{"name": "Brie", "with": "grapes", "grams": 30}, cheddar, [None, np.nan]])

@@ -113,6 +113,15 @@ def test_changes_count_without_training(tmp_path):
         assert graph.status()["models"]["recommendations"]["state"] == "stale"
 
 
+def test_a_deleted_attribute_is_no_reason(tmp_path):
+    with foodkg_store.open(tmp_path / "data") as graph:
+        graph.load(ROOT / "examples" / "kitchen.ttl")
+        graph.train("recommendations", predicate=K + "ordered")
+        graph.update(f"DELETE WHERE {{ <{K}cumin> ?p ?o }} ; DELETE WHERE {{ ?s ?p <{K}cumin> }}")
+        reason = graph.whyRecommended(k("guest4"), k("khichdi"))
+        assert "contains rice" in reason and "cumin" not in reason
+
+
 def test_a_shortlist_gives_what_scoring_anew_gives(kitchen):
     guests = [k(f"guest{number}") for number in range(1, 5)]
     # No shortlist is this long.

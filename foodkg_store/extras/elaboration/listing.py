@@ -17,6 +17,7 @@ from foodkg_store.extras.elaboration.options import Elaboration, ElaborationOpti
 from foodkg_store.numeric.ragged import best_of_groups
 from foodkg_store.vectors.model import VECTORS
 from foodkg_store.vocabulary.display import display_name
+from foodkg_store.vocabulary.scopes import is_in_use
 
 REMARKED_WEIGHTS = 12
 
@@ -44,9 +45,13 @@ def elaborate(
         else:
             progress.report(f"Learned weights: {learned}")
     concepts, entries, origins, matches = expand(space, matched)
+    # The relations are those of the last training, and may lead to what was deleted or deprecated since.
+    gone = [at for at in np.unique(entries.columns).tolist() if not is_in_use(context, NamedNode(concepts[at]))]
+    entries = entries._replace(values=np.where(np.isin(entries.columns, gone), 0, entries.values))
     values = entries.values * weights[entries.channels]
     # Within each pair of a row and a concept, the heaviest entry comes first.
     order = np.lexsort([-values, entries.columns, entries.rows])
+    order = order[values[order] > 0]
     starts = np.flatnonzero(np.diff((entries.rows * len(concepts) + entries.columns)[order], prepend=-1))
     heaviest, totals = order[starts], np.add.reduceat(values[order], starts).round(4)
     ranked = best_of_groups(entries.rows[heaviest], totals, options.k)

@@ -64,6 +64,7 @@ class _Explanation:
         by_weight = own.indices[np.argsort(-own.data, kind="stable")].tolist()
         telling = set(theirs) - self._model.universal
         shared = [self._model.attributes[column] for column in by_weight if column in telling]
+        shared = [(kind, value) for kind, value in shared if not self._is_gone(value)]
         name = display_name(self._context, other)
         if (NEAR, str(other)) in shared:
             return f"it is linked to {name}"
@@ -91,6 +92,10 @@ class _Explanation:
     def _fact(self, kind: str, value: str) -> str:
         words = predicate_words(self._context, NamedNode(kind[1:]))
         return f"{words} {self._name(value)}" if kind[0] == ">" else f"{self._name(value)} {words} it"
+
+    def _is_gone(self, cell: str) -> bool:
+        """Whether it was deleted or deprecated; the attributes are those of the last training."""
+        return cell.startswith("<") and not is_in_use(self._context, NamedNode(cell[1:-1]))
 
     def _name(self, cell: str) -> str:
         return display_name(self._context, NamedNode(cell[1:-1])) if cell[0] == "<" else own_name(cell) or "something"
