@@ -9,7 +9,7 @@ from foodkg_store.core.context import Context
 from foodkg_store.core.function import Answer
 from foodkg_store.core.model_files import ModelWriter, SavedModel
 from foodkg_store.core.terms import Term
-from foodkg_store.numeric.paths.graph import Edges, numbers
+from foodkg_store.numeric.paths.graph import Edges, Flags, numbers
 from foodkg_store.numeric.paths.inverses import pair_codes
 from foodkg_store.numeric.softmax import Floats
 from foodkg_store.prediction.entities import EntityIndex
@@ -24,6 +24,8 @@ from foodkg_store.prediction.model import RELATIONS
 STRANGER_ODDS = 200
 # At this cosine, the meanings of two labels bear out their shared words by half. Set on benchmarks/lookalikes.tsv.
 CLOSE_IN_MEANING, COSINE_SCALE = 0.75, 0.04
+# The cosine of the trigrams of a word and of one that is twice as long and holds it is about 0.5.
+ALIKE_IN_SPELLING = 0.4
 
 
 def save_classifier(writer: ModelWriter, classifier: Classifier) -> None:
@@ -94,7 +96,19 @@ def trust_in_words(kg: LabelledGraph, terms: Entities, partners: Entities) -> Fl
     shares = weights / np.bincount(rows, weights)[rows] * (1 - 1 / (np.bincount(rows)[rows] + 1))
     cosines = np.vecdot(terms.names.meanings, partners.names.meanings)
     by_meaning = 1 / (1 + np.exp((CLOSE_IN_MEANING - cosines) / COSINE_SCALE))
-    return np.where(is_holding, np.maximum(np.bincount(rows, shares * is_linked, count), by_meaning), 1)
+    # The last word says what a thing is: a coal mine is near to coal in meaning, and is no coal.
+    by_meaning[is_holding & ~places[:, 1]] = 0
+    by_precedent = np.bincount(rows, shares * is_linked, count)
+    return np.where(is_holding | _is_alike_within_words(terms, partners), np.maximum(by_precedent, by_meaning), 1)
+
+
+def _is_alike_within_words(terms: Entities, partners: Entities) -> Flags:
+    """Whether a new term is spelled like its partner although they share no word, as "windpipe" and "pipe" are."""
+    ours, theirs = terms.names, partners.names
+    shares_word = (ours.outlines[:, :2, None] == theirs.outlines[:, None, :2]).any(axis=(1, 2))
+    return np.asarray(
+        (terms.nodes < 0) & ~shares_word & (np.vecdot(ours.spellings, theirs.spellings) > ALIKE_IN_SPELLING)
+    )
 
 
 def _edges_to(things: Entities, partners: Entities) -> Edges:

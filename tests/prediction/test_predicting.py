@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import foodkg_store
@@ -10,6 +11,8 @@ from foodkg_store.core.progress import listening
 from foodkg_store.core.terms import iri
 from foodkg_store.functions import BUILT_IN
 from foodkg_store.prediction.facts import read_facts
+from foodkg_store.prediction.learners.predictor import EMBEDDING
+from foodkg_store.prediction.link_model import asking
 from foodkg_store.prediction.model import LINKS, RELATION_THRESHOLD, RELATIONS
 from foodkg_store.prediction.reasons import list_rules, reasons
 from foodkg_store.prediction.relation_model import trust_in_words
@@ -104,6 +107,12 @@ def test_a_shared_word_counts_only_as_far_as_like_labels_bear_it_out(market):
     assert borne_out == pytest.approx(12 / 13) and misplaced < RELATION_THRESHOLD and others == [1, 1]
 
 
+def test_a_label_within_a_word_proves_nothing(market):
+    entities = market.context.model(RELATIONS).entities
+    sides = (entities.things(market.context, [market.term(side)])[0] for side in ("Caribbean", ":bean"))
+    assert trust_in_words(entities.kg, *sides)[0] < RELATION_THRESHOLD
+
+
 def test_unknown_things_and_bad_predicates(market):
     assert market.ranked(predict, ":c_12345", "skos:broader") == market.ranked(predict, ":bean", ":invented") == []
     assert market.ranked(relation, "", ":bean") == market.ranked(relation, "bean", ":bean") == []
@@ -145,6 +154,11 @@ def test_minerva_walks_to_the_answer_and_gives_its_walk(graph_of):
     assert market.names(predict, "spotted yam", "skos:broader") == [":yam"]
     right, wrong = (market.call(plausibility, ":red_apple", ":comesFrom", end) for end in (":land0", ":bean"))
     assert right > wrong
+    # Its walks lead to the land that it has, and the stray ones are not scaled up in their place.
+    model = market.context.model(LINKS)
+    bean, _ = model.entities.things(market.context, [market.term(":red_bean")], whole=True)
+    scored = model.predictor.scored(asking(bean, model.entities.relations_of([market.term(":comesFrom")])))
+    assert np.exp(scored.scores[scored.candidates >= 0, EMBEDDING]).sum() < 0.5
 
 
 def test_minerva_keeps_to_the_range_of_a_predicate_on_a_tiny_graph(graph_of):

@@ -143,5 +143,8 @@ class Predictor:
             logits = self.embedding.tails(origins, relations // 2 + reciprocal)
         known = starts.only(starts.relations == relations[starts.rows])
         logits[np.r_[known.rows, np.arange(len(origins))], np.r_[known.ends, origins]] = ABSENT
+        if isinstance(self.embedding, Agent):
+            # Where most walks end at known answers, the few stray ones must not be scaled up to certainty.
+            return logits
         # A question may have every node barred.
         return np.where(logits > ABSENT, log_softmax(logits), ABSENT)
