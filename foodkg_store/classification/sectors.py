@@ -15,7 +15,6 @@ from foodkg_store.core.context import Context
 from foodkg_store.core.terms import Term, iri
 from foodkg_store.linking.names.background import background
 from foodkg_store.numeric.bags import counted
-from foodkg_store.numeric.encoder import Encoder
 from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.joining import unit
 from foodkg_store.numeric.ridge import Table, cosines
@@ -91,6 +90,8 @@ FOOD_ODDS = 50
 MAX_SHORT_WORDS, SETTLED = 3, 0.9
 # In place of `NAME_WEIGHT`. It also stands for the learned method, which is then not asked.
 WORD_SUM_WEIGHT = 30
+# A word this near to a name of a sector's topic speaks for that sector.
+TELLING_COSINE = 0.6
 
 
 def fit_sectors(context: Context, classes: Sequence[Class]) -> Callable[[Sequence[Term]], Table]:
@@ -108,8 +109,11 @@ def fit_sectors(context: Context, classes: Sequence[Class]) -> Callable[[Sequenc
     names = [encoder.encode([one.whole for one in own]) for own in known]
     food_column = [bool(others) and class_.node == FOOD for class_ in classes]
 
+    def topic_cosines(meanings: Matrix) -> Table:
+        return np.column_stack([cosines(meanings, own).max(axis=1) for own in names])
+
     def probabilities(instances: Sequence[Instance], meanings: Matrix, weight: float, prior: Table | float) -> Table:
-        odds = prior * np.exp(weight * np.column_stack([cosines(meanings, own).max(axis=1) for own in names]))
+        odds = prior * np.exp(weight * topic_cosines(meanings))
         table = np.column_stack([odds[:, sector_of == column].sum(axis=1) for column in range(len(classes))])
         is_food = [stems in background().foods for stems in stemmed([one.whole for one in instances])]
         table[np.outer(is_food, food_column)] *= FOOD_ODDS
@@ -118,25 +122,30 @@ def fit_sectors(context: Context, classes: Sequence[Class]) -> Callable[[Sequenc
         table[nothing > table.max(axis=1)] = np.nan
         return np.asarray(table / (np.nansum(table, axis=1) + nothing)[:, None]).round(DIGITS)
 
+    def by_words(instances: Sequence[Instance]) -> Table:
+        """Zeros where a word speaks for another sector: a sum would let "coconut shell" outvote "charcoal"."""
+        # The words of a name's first part count twice.
+        bags = [f"{one.first_part} {one.whole}".replace(",", "").split() for one in instances]
+        # Sorted, so that the order of a sum does not depend on the other names.
+        words = sorted({word for bag in bags for word in bag})
+        counts, vectors = counted(bags, positions(words)).astype(np.float32), encoder.encode(words)
+        table = probabilities(instances, unit(counts @ vectors), WORD_SUM_WEIGHT, 1 / len(topics))
+        nearness = topic_cosines(vectors)
+        speaks_for = np.where(nearness.max(axis=1) >= TELLING_COSINE, sector_of[nearness.argmax(axis=1)], OTHER)
+        has_word = counts @ (speaks_for[:, None] == np.arange(len(classes))) > 0
+        table[(has_word & (table < SETTLED)).any(axis=1)] = 0
+        return table
+
     def scores(things: Sequence[Term]) -> Table:
         instances, table = instances_of(context, things), np.zeros((len(things), len(classes)))
         if rows := [at for at, one in enumerate(instances) if one.row is None and len(one.words) > MAX_SHORT_WORDS]:
-            long = [instances[at] for at in rows]
-            table[rows] = probabilities(long, _word_sums(encoder, long), WORD_SUM_WEIGHT, 1 / len(topics))
+            table[rows] = by_words([instances[at] for at in rows])
         if rows := np.flatnonzero(~(table.max(axis=1) >= SETTLED)).tolist():
             rest = [instances[at] for at in rows]
             table[rows] = probabilities(rest, encoder.encode([one.whole for one in rest]), NAME_WEIGHT, by_topic(rest))
         return table
 
     return scores
-
-
-def _word_sums(encoder: Encoder, instances: Sequence[Instance]) -> Matrix:
-    """The words of a name's first part count twice."""
-    bags = [f"{one.first_part} {one.whole}".replace(",", "").split() for one in instances]
-    # Sorted, so that the order of a sum does not depend on the other names.
-    words = sorted({word for bag in bags for word in bag})
-    return unit(counted(bags, positions(words)).astype(np.float32) @ encoder.encode(words))
 
 
 def _as_class(topic: str) -> Class:

@@ -55,6 +55,11 @@ def test_long_names_get_their_sector_whatever_their_batch_and_examples_still_cou
     assert farm.classify(things[0]) == ["Energy"]
 
 
+def test_several_words_for_foods_do_not_outvote_one_for_a_fuel(farm):
+    (found,) = scores(farm, ["Rapeseed oil methyl ester fuel"], schemes.BUILT_IN)
+    assert found[0].value.value.endswith("Energy")
+
+
 def test_users_classes_need_a_label_examples_or_both(farm):
     farm.update(GROUPS)
     assert [farm.classify(thing, ":groups") for thing in ("milk", "trout", ":maize")] == [[":dairy"], [":g2"], [":g3"]]
