@@ -111,7 +111,7 @@ def _of_words(index: TargetIndex, queries: Queries, names: Rows, labels: Rows) -
     our_cells, their_cells = name_words[in_name], label_words[in_label]
 
     our_ids, their_ids = ours.ids[our_cells], theirs.ids[their_cells]
-    spelled, known, implied, wider = _word_likeness(index, queries, our_ids, their_ids)
+    spelled, known, implied, wider = _word_likeness(index, queries, our_cells, their_ids)
     # One side writes as one word what the other writes as two: "ice cream", "cornmeal".
     is_compound = (queries.compounds[our_cells] == their_ids) | (queries.compounds[our_cells - 1] == their_ids)
     is_compound |= queries.word_keys[our_ids] == theirs.keys[labels][label_pairs][in_label]
@@ -204,7 +204,7 @@ def _in_context(index: TargetIndex, queries: Queries, concepts: NDArray[Any], pa
 
 
 def _word_likeness(
-    index: TargetIndex, queries: Queries, ours: NDArray[np.int32], theirs: NDArray[np.int32]
+    index: TargetIndex, queries: Queries, our_words: Rows, theirs: NDArray[np.int32]
 ) -> tuple[NDArray[Any], ...]:
     """For each couple of words, from 0 to 1: how alike they are spelled; how far the name's bears out the label's, by
     spelling or WordNet, and also by meaning; and how far the label's bears out the name's, as "pecan" does "nut"."""
@@ -212,13 +212,15 @@ def _word_likeness(
     is_used = np.zeros(len(stems), bool)
     is_used[theirs] = True
     used = np.flatnonzero(is_used)
-    cells = ours * len(used) + (np.cumsum(is_used) - 1)[theirs]
+    columns = (np.cumsum(is_used) - 1)[theirs]
+    cells = queries.words.ids[our_words] * len(used) + columns
     spelled = _above(queries.spellings[:, used].toarray().take(cells), UNRELATED_SPELLING)
     our_initials, their_initials = np.array(queries.words.stems, "U1"), np.array([stems[at] for at in used], "U1")
     spelled *= np.where(np.equal.outer(our_initials, their_initials).take(cells), 1, OTHER_INITIAL)
     known = implied = np.maximum(spelled**0.5, queries.kinship[:, used].toarray().take(cells))
     if meanings := queries.meanings:
-        cosines = reproducible_products(queries.word_vectors, index.word_vectors(meanings, used)).take(cells)
+        cosines = reproducible_products(queries.word_vectors, index.word_vectors(meanings, used))
+        cosines = cosines.take(queries.words.forms[our_words] * len(used) + columns)
         implied = np.maximum(implied, _above(meanings.probe.above_chance(cosines), UNRELATED_MEANING))
     wider = kinship([stems[at] for at in used.tolist()], queries.words.numbers).T.toarray().take(cells)
     return spelled, known, implied, wider

@@ -26,6 +26,8 @@ GENERATED_NAMES = 100
 GENERATED_PRIOR = 0.01
 FEATURE_PRIOR, PRECEDENT_PRIOR, CONFIDENCE_PRIOR = 0.1, 1.0, (0.1, 0.003, 0.003)
 UNIT_PRIOR, SCALE_PRIOR, CUE_PRIOR, FOLDS = 0.1, 0.1, 1.5, 3
+# A few decisions say little about unlike names. With so many, all weights but the cues' have half those variances.
+HALF_TRUSTED_DECISIONS = 30
 # The latest; earlier ones still count as precedents.
 MAX_FITTED_DECISIONS = 600
 
@@ -123,7 +125,8 @@ def refitted(ranker: Ranker, pairs: Pairs, verdicts: Sequence[Verdicts]) -> Rank
     units = ranker.units(network_inputs(pairs, ranker.features))
     table = hstack([csr_array(np.c_[dense, before, units]), pairs.cues[:, used]], "csr")
     prior = np.where(np.isin(features, precedents.FEATURES), PRECEDENT_PRIOR, FEATURE_PRIOR)
-    prior = np.r_[prior, SCALE_PRIOR, np.full(units.shape[1], UNIT_PRIOR), np.full(len(used), CUE_PRIOR)]
+    share = len(verdicts) / (len(verdicts) + HALF_TRUSTED_DECISIONS)
+    prior = np.r_[share * np.r_[prior, SCALE_PRIOR, np.full(units.shape[1], UNIT_PRIOR)], np.full(len(used), CUE_PRIOR)]
 
     def fitted(is_used: NDArray[np.bool_]) -> Floats:
         is_unused = np.bincount(pairs.names, is_used) == 0
@@ -141,7 +144,7 @@ def refitted(ranker: Ranker, pairs: Pairs, verdicts: Sequence[Verdicts]) -> Rank
         after += (folds == fold) * (table @ fitted(folds != fold))
     best, inputs = confidence_inputs(pairs.names, after)
     inputs, was_right = inputs[~is_open[best]], is_right[best][~is_open[best]]
-    change = fit_confidence(inputs, inputs @ ranker.confidence, was_right, np.array(CONFIDENCE_PRIOR))
+    change = fit_confidence(inputs, inputs @ ranker.confidence, was_right, share * np.array(CONFIDENCE_PRIOR))
     return replace(
         ranker,
         output=(1 + trust) * ranker.output + unit_steps,

@@ -23,7 +23,7 @@ from foodkg_store.vectors.settings import VectorSettings
 with deferred_imports():
     from foodkg_store.vectors.training import train_vectors
 
-INDEX, PROBE = "link_index", "link_probe"
+INDEX, PROBE = "link_labels", "link_probe"
 
 
 @dataclass(frozen=True, eq=False)

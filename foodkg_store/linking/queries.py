@@ -16,6 +16,7 @@ from foodkg_store.linking.names.heads import noun_of
 from foodkg_store.linking.names.name import Name, Role
 from foodkg_store.linking.names.reading import MAX_NAME_CHARACTERS, Reader
 from foodkg_store.linking.words import Words, phrase_keys
+from foodkg_store.numeric.exact import Matrix
 from foodkg_store.numeric.joining import unit
 from foodkg_store.vocabulary.labels import is_in
 from foodkg_store.vocabulary.spelling import plain, stemmed
@@ -90,11 +91,12 @@ class Queries:
         self.meanings = index.meanings if index.meanings and index.meanings.understands(self.languages[-1]) else None
         if self.meanings:
             encode = self.meanings.encoder.encode
+            # For each written form: "wells" and "well" have one stem, but not one meaning.
             self.word_vectors = encode(words.written)
-            self.vectors = unit(self.bags(self.weights) @ self.word_vectors)
+            self.vectors = self._mean_vectors(self.weights)
             self.is_short = np.diff(words.offsets) <= MAX_ENCODED_WORDS
             self.vectors[self.is_short] = encode(list(compress(self.expanded, self.is_short)))
-            heads = unit(self.bags(self.in_head + 1.0 * self.is_head) @ self.word_vectors)
+            heads = self._mean_vectors(self.in_head + 1.0 * self.is_head)
             # Where the vocabulary lacks the head, it may have its kind.
             self.head_vectors = unit(heads + encode(list(map(_kind, nouns, self.is_food))) / 2) if is_english else heads
 
@@ -102,6 +104,10 @@ class Queries:
         """A row for each name. Its words stay in its own order, so that a sum does not depend on the other names."""
         words = self.words
         return csr_array((weights.astype(np.float32), words.ids, words.offsets), (len(self.names), len(words.stems)))
+
+    def _mean_vectors(self, weights: NDArray[np.floating]) -> Matrix:
+        words, shape = self.words, (len(self.names), len(self.word_vectors))
+        return unit(csr_array((weights.astype(np.float32), words.forms, words.offsets), shape) @ self.word_vectors)
 
     def _roles(self) -> tuple[NDArray[np.intp], NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_]]:
         """For each word: its role, how near its part is to the head's, and whether it is in that phrase or the head."""

@@ -83,12 +83,13 @@ def phrase_keys(stemmed_texts: Sequence[str]) -> NDArray[np.int64]:
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    # The distinct words, and how each was first written.
+    # The distinct words, and the distinct forms that they are written in.
     stems: list[str]
     written: list[str]
-    # For each word of each text: the text, the position in `stems`, and how the word stands there.
+    # For each word of each text: the text, the positions in `stems` and `written`, and how the word stands there.
     owners: NDArray[np.int32]
     ids: NDArray[np.int32]
+    forms: NDArray[np.int32]
     is_denied: NDArray[np.bool_]
     is_number: NDArray[np.bool_]
     is_food: NDArray[np.bool_]
@@ -143,16 +144,16 @@ class Words:
         dividers: Rows = np.cumsum(~is_content) - ~is_content
         is_opening: NDArray[np.bool_] = dividers == dividers[owners.searchsorted(owners)]
 
-        spellings = dict(zip(reversed(stems), reversed(written), strict=True))
-        ids = {stem: at for at, stem in enumerate(spellings)}
+        ids = {stem: at for at, stem in enumerate(dict.fromkeys(reversed(stems)))}
         keys = phrase_keys([stem or text for stem, text in zip(stemmed(texts), texts, strict=True)])
         bare_keys, bracketed = keys.copy(), [at for at, text in enumerate(texts) if "(" in text]
         bare_keys[bracketed] = phrase_keys(stemmed([unbracketed(texts[at]) for at in bracketed]))
         return cls(
-            list(spellings),
-            list(spellings.values()),
+            list(ids),
+            written,
             owners[kept],
             np.array([ids[stem] for stem in stems], np.int32)[tokens[kept]],
+            tokens[kept].astype(np.int32),
             is_denied[kept],
             is_number[kept],
             where(lambda stem: stem in known.foods or stem in known.sources)[kept],
@@ -171,10 +172,11 @@ class Words:
         renumbered = np.array([ids.setdefault(stem, len(ids)) for stem in other.stems], np.int32)
         return Words(
             list(ids),
-            self.written + [word for word, at in zip(other.written, renumbered, strict=True) if at >= len(self.stems)],
+            self.written + other.written,
             np.r_[self.owners, other.owners + len(self.keys)],
             np.r_[self.ids, renumbered[other.ids]],
-            *(np.r_[getattr(self, field.name), getattr(other, field.name)] for field in fields(self)[4:]),
+            np.r_[self.forms, other.forms + len(self.written)],
+            *(np.r_[getattr(self, field.name), getattr(other, field.name)] for field in fields(self)[5:]),
         )
 
     @cached_property

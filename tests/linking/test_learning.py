@@ -35,6 +35,17 @@ def scores(kg):
     return kg.query(SCORES.format(" ".join(f'"{name}"' for name in NAMES)))
 
 
+def test_one_rejection_leaves_unlike_names_as_they_were(kg):
+    def best():
+        return [kg.link(name, k=1)[0][1] for name in ("Goat cheese", *DELI)]
+
+    before = best()
+    kg.reject(row(kg, "Rye bread"), EXAMPLE + "bread")
+    after = best()
+    kg.withdraw(row(kg, "Rye bread"))
+    assert after == pytest.approx(before, abs=0.05)
+
+
 def test_decisions_teach_at_once_and_leave_no_trace_when_withdrawn(kg):
     before = scores(kg)
     assert (kg.link(NAMES[4]), kg.link("Wensleydale")) != (EXAMPLE + "cured", EXAMPLE + "cheese")

@@ -46,7 +46,7 @@ def test_what_names_nothing_stays_unlinked(starter, text):
 
 
 def test_answers_depend_neither_on_the_batch_nor_on_k(starter):
-    things = list(map(Literal, FOODS))
+    things = list(map(Literal, [*FOODS, "a well", "old solar pumps for wells", "a leaf", "dried mint leaves for tea"]))
     together = link(starter, things, None, 20)
     assert [link(starter, [thing], None, 3)[0] for thing in things] == [links[:3] for links in together]
 
