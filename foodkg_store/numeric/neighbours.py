@@ -38,6 +38,7 @@ STORED_NEIGHBOURS, ROWS_PER_JOB = 25, 1024
 # An *effort* is the number of candidates that Annoy gives. It inspects this many rows for each.
 INSPECTED_PER_CANDIDATE = 32
 STORING_EFFORT = 48
+FOLLOWED_FROM_A_ROW = 48
 EFFORTS = (16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
 # Past DEPTH, the effort is at least this many times `k`.
 EFFORT_PER_ANSWER = 4
@@ -45,7 +46,7 @@ EFFORT_PER_ANSWER = 4
 ROWS_PER_CANDIDATE = 200
 CALIBRATION_QUERIES, CALIBRATION_K = 300, 11
 # Above the aim of 0.98, since they are measured on a sample.
-ROW_RECALL, OTHER_RECALL = 0.992, 0.985
+ROW_RECALL, OTHER_RECALL = 0.99, 0.985
 # To stand in for texts, each query of the sample is moved this far towards an unrelated row.
 DISPLACEMENT = 0.6
 
@@ -75,21 +76,21 @@ class NeighbourIndex:
             return index
         random = np.random.default_rng(seed)
         sample = index._vectors[random.permutation(len(vectors))[:COMPONENT_SAMPLE]]
-        axes = principal_components(sample, SCANNED_COMPONENTS).axes
+        index._projection = np.ascontiguousarray(principal_components(sample, SCANNED_COMPONENTS).axes.T)
         rows, unrelated = index._vectors[random.choice(len(vectors), (2, CALIBRATION_QUERIES))]
         others = unit(rows + DISPLACEMENT * unrelated)
-        if for_batches and len(vectors) <= MAX_SCANNED_ROWS:
-            index._projection, components = np.ascontiguousarray(axes.T), index._vectors @ axes
+        if len(vectors) <= MAX_SCANNED_ROWS:
+            components = index._vectors @ index._projection.T
             _, cosines = index._from_components(components, others, CALIBRATION_K)
             if np.mean(cosines >= index._floors(others)[:, None]) >= OTHER_RECALL:
                 index._components = components
-                return index
-        if not for_batches or len(vectors) >= MIN_ROWS_FOR_BATCHES:
-            index._projection = np.ascontiguousarray(axes.T[:COMPONENTS])
+        if not for_batches or (index._components is None and len(vectors) >= MIN_ROWS_FOR_BATCHES):
             index._build_trees(random, threads)
             index._store_neighbours(threads)
-            for_others = index._least_effort(others, OTHER_RECALL)
-            index.calibration = Calibration(*index._least_effort(rows, ROW_RECALL), *for_others)
+            for_others = index._least_effort(others, OTHER_RECALL, EFFORTS)
+            index.calibration = Calibration(*index._least_effort(rows, ROW_RECALL, (1, *EFFORTS)), *for_others)
+            if index.calibration.row_effort and index.calibration.other_effort:
+                index._components = None
         return index
 
     def save(self, folder: Path) -> None:
@@ -98,10 +99,10 @@ class NeighbourIndex:
         folder.mkdir()
         np.save(folder / "projection.npy", self._projection)
         (folder / "calibration.json").write_text(json.dumps(self.calibration._asdict()))
-        if self._components is None:
+        if self.calibration.row_effort:
             self._trees.save(str(folder / "trees.annoy"))
             np.save(folder / "neighbours.npy", self._neighbours)
-        else:
+        if self._components is not None:
             np.save(folder / "components.npy", self._components)
 
     @classmethod
@@ -114,9 +115,9 @@ class NeighbourIndex:
         index._projection = np.load(folder / "projection.npy")
         if index.calibration.row_effort:
             index._neighbours = np.asarray(np.load(folder / "neighbours.npy", mmap_mode="r"))
-            index._trees = AnnoyIndex(len(index._projection), "angular")
+            index._trees = AnnoyIndex(len(index._projection[:COMPONENTS]), "angular")
             index._trees.load(str(folder / "trees.annoy"))
-        else:
+        if (folder / "components.npy").exists():
             index._components = np.asarray(np.load(folder / "components.npy", mmap_mode="r"))
         return index
 
@@ -127,11 +128,10 @@ class NeighbourIndex:
         Each query takes the same path alone as in a batch, so it has the same answer.
         """
         queries = np.ascontiguousarray(queries, np.float32)
-        is_narrow = among is not None and len(among) < MIN_SCOPE_SHARE * len(self._vectors)
-        if self._components is not None and not is_narrow and 0 < k <= DEPTH:
-            return self._from_components(self._components, queries, k, among)
-        if not self.calibration.row_effort or is_narrow or k < 1:
+        if k < 1 or (among is not None and len(among) < MIN_SCOPE_SHARE * len(self._vectors)):
             return top_k(queries, self._vectors, k, among)
+        if not self.calibration.row_effort:
+            return self._scanned(queries, k, among)
         k = min(k, len(self._vectors if among is None else among))
         rows, cosines = np.empty((len(queries), k), np.intp), np.empty((len(queries), k), np.float32)
         to_scan = []
@@ -145,8 +145,13 @@ class NeighbourIndex:
             else:
                 rows[position], cosines[position] = found[:k], scores[:k]
         if to_scan:
-            rows[to_scan], cosines[to_scan] = top_k(queries[to_scan], self._vectors, k, among)
+            rows[to_scan], cosines[to_scan] = self._scanned(queries[to_scan], k, among)
         return rows, cosines
+
+    def _scanned(self, queries: Matrix, k: int, among: NDArray[np.integer] | None) -> tuple[Rows, Matrix]:
+        if self._components is None or k > DEPTH:
+            return top_k(queries, self._vectors, k, among)
+        return self._from_components(self._components, queries, k, among)
 
     def _from_components(
         self, components: Matrix, queries: Matrix, k: int, among: NDArray[np.integer] | None = None
@@ -177,8 +182,12 @@ class NeighbourIndex:
 
     def _refined(self, query: Matrix, reduced: list[float], effort: int, count: int) -> tuple[Rows, Matrix]:
         found = self._trees.get_nns_by_vector(reduced, effort, effort * INSPECTED_PER_CANDIDATE)
-        candidates, _ = self._ranked(query, np.array(found, np.intp), effort)
-        their_neighbours = self._neighbours[candidates[: effort // 2]].ravel()
+        rows, followed = np.array(found, np.intp), effort // 2
+        if effort == 1:
+            # A row finds itself, and its stored neighbours lead on sooner than the trees would.
+            rows, followed = self._neighbours[self._neighbours[rows]].ravel(), FOLLOWED_FROM_A_ROW
+        candidates, _ = self._ranked(query, rows, 2 * followed)
+        their_neighbours = self._neighbours[candidates[:followed]].ravel()
         return self._ranked(query, np.concatenate([candidates, their_neighbours]), count)
 
     def _ranked(self, query: Matrix, rows: Rows, count: int) -> tuple[Rows, Matrix]:
@@ -190,13 +199,14 @@ class NeighbourIndex:
         return rows[best], cosines[best]
 
     def _reduced(self, query: Matrix) -> list[float]:
-        values: list[float] = np.vecdot(self._projection, query).tolist()
+        values: list[float] = np.vecdot(self._projection[:COMPONENTS], query).tolist()
         return values
 
     def _build_trees(self, random: np.random.Generator, threads: int | None) -> None:
-        self._trees = AnnoyIndex(len(self._projection), "angular")
+        projection = self._projection[:COMPONENTS]
+        self._trees = AnnoyIndex(len(projection), "angular")
         self._trees.set_seed(int(random.integers(1, 2**31)))
-        for row, vector in enumerate(self._vectors @ self._projection.T):
+        for row, vector in enumerate(self._vectors @ projection.T):
             self._trees.add_item(row, vector.tolist())
         self._trees.build(TREES, n_jobs=min(TREES, thread_count(threads)))
 
@@ -219,11 +229,11 @@ class NeighbourIndex:
         """The least cosine of each query's true answers. Rows are not compared, since any of several ties is right."""
         return top_k(queries, self._vectors, CALIBRATION_K)[1][:, -1]
 
-    def _least_effort(self, queries: Matrix, wanted: float) -> tuple[int | None, float]:
+    def _least_effort(self, queries: Matrix, wanted: float, efforts: tuple[int, ...]) -> tuple[int | None, float]:
         """The first that has the wanted recall and is quicker than a scan, and its recall."""
         queries = queries[is_placed(queries)]
         floors = self._floors(queries)
-        for effort in EFFORTS:
+        for effort in efforts:
             if not self._beats_scan(effort) or not len(queries):
                 break
             found = (self._refined(query, self._reduced(query), effort, CALIBRATION_K)[1] for query in queries)
