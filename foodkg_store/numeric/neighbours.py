@@ -185,7 +185,7 @@ class NeighbourIndex:
         rows, followed = np.array(found, np.intp), effort // 2
         if effort == 1:
             # A row finds itself, and its stored neighbours lead on sooner than the trees would.
-            rows, followed = self._neighbours[self._neighbours[rows]].ravel(), FOLLOWED_FROM_A_ROW
+            rows, followed = self._neighbours[self._neighbours[rows]].ravel().astype(np.intp), FOLLOWED_FROM_A_ROW
         candidates, _ = self._ranked(query, rows, 2 * followed)
         their_neighbours = self._neighbours[candidates[:followed]].ravel()
         return self._ranked(query, np.concatenate([candidates, their_neighbours]), count)
