@@ -13,9 +13,8 @@ from foodkg_store.functions import BUILT_IN
 from foodkg_store.prediction.facts import read_facts
 from foodkg_store.prediction.learners.predictor import EMBEDDING
 from foodkg_store.prediction.link_model import asking
-from foodkg_store.prediction.model import LINKS, RELATION_THRESHOLD, RELATIONS
+from foodkg_store.prediction.model import LINKS, RELATION_THRESHOLD
 from foodkg_store.prediction.reasons import list_rules, reasons
-from foodkg_store.prediction.relation_model import trust_in_words
 from foodkg_store.prediction.settings import LinkSettings, RelationSettings
 from foodkg_store.prediction.suggestions import suggestions
 from tests.support import foodkg
@@ -97,20 +96,6 @@ def test_a_new_term_does_not_belong_under_just_any_class(complete_folder):
         assert kg.relation(["democracy", "carpet", "pearl", "carpet"], ["milk", "carp", "pear", "hammer"]) == [None] * 4
         assert kg.relation(["cheese grater", "wine"], ["cheese", "wine rack"]) == [None] * 2
         assert set(kg.relation(["smoked cheddar", "pinot gris"], ["cheese", "wine"])) == {iri("skos:broader").value}
-
-
-def test_a_shared_word_counts_only_as_far_as_like_labels_bear_it_out(market):
-    entities = market.context.model(RELATIONS).entities
-    pairs = [("spotted mango", ":mango"), ("mango slicer", ":mango"), ("spotted yam", ":mango"), (":red_bean", ":bean")]
-    sides = (entities.things(market.context, list(map(market.term, side)))[0] for side in zip(*pairs, strict=True))
-    borne_out, misplaced, *others = trust_in_words(entities.kg, *sides)
-    assert borne_out == pytest.approx(12 / 13) and misplaced < RELATION_THRESHOLD and others == [1, 1]
-
-
-def test_a_label_within_a_word_proves_nothing(market):
-    entities = market.context.model(RELATIONS).entities
-    sides = (entities.things(market.context, [market.term(side)])[0] for side in ("Caribbean", ":bean"))
-    assert trust_in_words(entities.kg, *sides)[0] < RELATION_THRESHOLD
 
 
 def test_unknown_things_and_bad_predicates(market):

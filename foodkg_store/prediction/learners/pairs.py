@@ -36,6 +36,9 @@ class Entities(NamedTuple):
     def take(self, rows: Numbers) -> "Entities":
         return Entities(self.nodes[rows], self.edges.take(rows), self.names.take(rows))
 
+    def edges_to(self, partners: "Entities") -> Edges:
+        return self.edges.only(self.edges.ends == partners.nodes[self.edges.rows])
+
 
 def entities_at(kg: LabelledGraph, nodes: Numbers) -> Entities:
     return Entities(numbers(nodes), kg.departures.take(nodes), kg.names.take(nodes))
