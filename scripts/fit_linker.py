@@ -38,7 +38,7 @@ NOT_LEARNED = (
     "label_implied",
 )
 # Several small networks are fitted apart, each without one fold, and then averaged as one.
-NETWORKS, UNITS, STEPS, BATCH, LEARNING_RATE, DECAY = 5, 24, 1800, 64, 0.01, 0.0007
+NETWORKS, UNITS, STEPS, BATCH, LEARNING_RATE, DECAY = 5, 24, 3000, 64, 0.01, 0.0007
 CANDIDATES = 24
 # The share of features that a name must do without in a step, so that none is relied on alone.
 DROPOUT = 0.08

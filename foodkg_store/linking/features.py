@@ -93,10 +93,12 @@ def compare(index: TargetIndex, queries: Queries, names: Rows, labels: Rows) -> 
     features["name_is_encoded"] = np.full(len(best), float(bool(queries.meanings)))
     # In a short list, no narrower concept can be the better one.
     features["index_size"] = np.full(len(best), np.log(np.clip(index.linkable_count, *SHORT_LIST) / SHORT_LIST[1]))
+    features["parent"] = index.parents.first(pairs.concepts, -1)
+    parents_labels = index.labels_in(queries.languages)[1].first(features["parent"], -1)
+    features["parents_meaning"] = _of_meanings(queries, pairs.names, parents_labels)["meaning"]
     features["bias"] = np.ones(len(best))
     # For the rules of `scoring`.
     features["accepted"] = np.zeros(len(best))
-    features["parent"] = index.parents.first(pairs.concepts, -1)
     features["phrase"] = index.lexical.words.keys[pairs.labels] + columns["foreign"][best]
     return pairs
 
@@ -259,7 +261,7 @@ def _of_texts(index: TargetIndex, queries: Queries, names: Rows, labels: Rows) -
         "opposed_state": (lacked != 0) & (added != 0) & (lacked | added != UNTREATED),
         "adds_state": added & ~int(UNTREATED) != 0,
         "shares_state": name_states & label_states != 0,
-        "meaning": np.zeros(len(names)),
+        **_of_meanings(queries, names, labels),
     }
     # A preferred label in another language counts only where the name's own has none like it.
     has_own = group_max(names, same_words & is_own, len(queries.names))[names] > 0
@@ -269,12 +271,24 @@ def _of_texts(index: TargetIndex, queries: Queries, names: Rows, labels: Rows) -
         columns["exact"][at] = _exactness(asked[names[at]], texts[inverse[at]])
     # A label from another list, with its code, yields to the vocabulary's own.
     columns["exact"][is_coded] /= 4
-    if meanings := queries.meanings:
-        cosines = paired_products(queries.vectors, names, meanings.of(distinct), inverse)
-        columns["meaning"][:] = meanings.probe.above_chance(cosines) * (cosines != 0)
+    if queries.meanings:
         # Also for a label in a language that the encoder has not read.
         columns["meaning"][same_words & (columns["meaning"] == 0)] = 1
     return columns
+
+
+def _of_meanings(queries: Queries, names: Rows, labels: Rows) -> Columns:
+    """Zeros for a label that the encoder has not read, and for -1."""
+    if not (meanings := queries.meanings):
+        return {"meaning": np.zeros(len(names)), "commonness": np.zeros(len(names))}
+    distinct, inverse = np.unique(labels, return_inverse=True)
+    vectors, probe = meanings.of(distinct), meanings.probe
+    cosines = paired_products(queries.vectors, names, vectors, inverse)
+    return {
+        "meaning": (probe.above_chance(cosines) * (cosines != 0)).astype(float),
+        # A label that is near to every noun is near to this name for no good reason.
+        "commonness": 3 * np.vecdot(vectors, unit(probe.mean[None]))[inverse],
+    }
 
 
 def _exactness(name: str, label: str) -> int:
