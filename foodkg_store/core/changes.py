@@ -11,9 +11,11 @@ from typing import NamedTuple, Self
 
 from pyoxigraph import NamedNode, Triple
 
+from foodkg_store.core.journal import Journal
 from foodkg_store.core.terms import GraphName, Term, iri, is_own_graph
 
 HISTORY_FILE = "CHANGES"
+JOURNAL_FILE = f"{HISTORY_FILE}.journal"
 MAX_PATTERNS = 512
 # The start of every graph's name in a pattern, but for the product's own.
 USER_GRAPHS = "user "
@@ -52,6 +54,11 @@ def pattern(
 
 def user_pattern(subject: Term | None = None, predicate: NamedNode | None = None, value: Term | None = None) -> Pattern:
     return pattern(subject, predicate, value)._replace(graph=USER_GRAPHS)
+
+
+def journalled_pattern(graph: NamedNode) -> Pattern:
+    """The whole graph, since every predicate starts so. It stands only for writes that the journal lists."""
+    return pattern(graph=graph)._replace(predicate="<")
 
 
 def term_start(term: Term | None) -> str:
@@ -110,7 +117,8 @@ class History:
     as with an abandoned draft or a restored backup.
     """
 
-    def __init__(self, stamps: dict[Pattern, str] | None = None) -> None:
+    def __init__(self, stamps: dict[Pattern, str] | None = None, journal: Journal | None = None) -> None:
+        self.journal = journal or Journal()
         self._stamps = stamps or {ANYTHING: secrets.token_hex(8)}
         self._unstamped: set[Pattern] = set()
 
@@ -120,7 +128,8 @@ class History:
         try:
             name, entries = json.loads((generation / HISTORY_FILE).read_bytes())
             if name == generation.name:
-                return cls({Pattern(*terms): stamp for stamp, *terms in entries})
+                stamps = {Pattern(*terms): stamp for stamp, *terms in entries}
+                return cls(stamps, Journal.read(generation / JOURNAL_FILE))
         except (OSError, ValueError, TypeError):
             pass
         return cls({ANYTHING: generation.name})
@@ -128,6 +137,7 @@ class History:
     def write(self, generation: Path) -> None:
         entries = [(stamp, *terms) for terms, stamp in self.stamps.items()]
         (generation / HISTORY_FILE).write_text(json.dumps([generation.name, entries]), "utf-8")
+        self.journal.write(generation / JOURNAL_FILE)
 
     def record(self, patterns: Iterable[Pattern]) -> None:
         self._unstamped.update(patterns)

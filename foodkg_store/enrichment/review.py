@@ -1,19 +1,20 @@
 """The review queue. A question is a name's link, its class in one scheme, or one predicted relation."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from pyoxigraph import Literal, NamedNode
 
-from foodkg_store.core.context import Context
-from foodkg_store.decisions.decision import BETWEEN_ROWS, LINK, SINGLE_VALUED, Decision, Verdict
+from foodkg_store.core.changes import journalled_pattern, pattern
+from foodkg_store.core.context import Context, Previous, derived
+from foodkg_store.decisions.decision import BETWEEN_ROWS, DECISIONS, LINK, SINGLE_VALUED, Decision, Verdict
 from foodkg_store.decisions.stored import standing_decisions
 from foodkg_store.enrichment.options import ReviewOptions
 from foodkg_store.enrichment.settling import settle
 from foodkg_store.enrichment.sources import checksum, current_name_key
 from foodkg_store.enrichment.statements import STEP_OF, Record, Statement, Status, Target, results_graph
-from foodkg_store.enrichment.stored import read_records, rows_named, select
+from foodkg_store.enrichment.stored import each_of, read_records, rows_named, select
 from foodkg_store.tables.ledger import choose_table, row_iris
 from foodkg_store.vocabulary.spelling import folded
 
@@ -44,6 +45,13 @@ class Question(NamedTuple):
         return checksum(self.key, self.target)
 
 
+class _Listing(NamedTuple):
+    # By their keys, the least sure first.
+    questions: dict[tuple[str, ...], Question]
+    # The journal's, when they were read.
+    mark: str
+
+
 class Page(NamedTuple):
     questions: list[Question]
     # How many of the list follow these, and how many it has in all.
@@ -65,9 +73,8 @@ def review_page(context: Context, options: ReviewOptions, passed: Collection[str
 
 
 def questions(context: Context, options: ReviewOptions) -> list[Question]:
-    found = context.cached(
-        ("questions", options.step, options.show, options.target), lambda: _questions(context, options)
-    )
+    unfiltered = ReviewOptions(step=options.step, show=options.show, target=options.target)
+    found = list(_listing(context, unfiltered).questions.values())
     if options.table:
         table = choose_table(context.store, options.table, options.graph)
         rows = context.cached(("rows", table.node), lambda: set(row_iris(context.store, table)))
@@ -82,7 +89,7 @@ def _target(options: ReviewOptions) -> NamedNode | None:
     return NamedNode(options.target) if options.target else None
 
 
-def _query(options: ReviewOptions) -> str:
+def _query(options: ReviewOptions, rows: Collection[NamedNode] | None = None) -> str:
     step, show = options.step, options.show
     if show == "decided":
         return """\
@@ -94,37 +101,64 @@ SELECT ?name ?verdict ?value ?by ?at {
   }
 }"""
     if show == "unmatched":
-        pattern = f"""\
-?resource foodkg:outcome foodkg:Unmatched BIND({LINK} AS ?property)
+        where = f"""\
+{{ ?resource foodkg:outcome foodkg:Unmatched }} BIND({LINK} AS ?property)
     LATERAL {{ OPTIONAL {{ ?statement rdf:subject ?resource LATERAL {{
       ?statement rdf:predicate {LINK} ; foodkg:status foodkg:Alternative ; foodkg:score ?best }} }} }}
     # The better its best candidate, the less sure it is that nothing fits.
     BIND(COALESCE(-?best, 0) AS ?score)"""
     else:
-        pattern = f"""\
-?statement foodkg:status foodkg:{Status.UNSURE if show == "unsure" else Status.ASSERTED} ; prov:wasGeneratedBy ?method ;
-      rdf:subject ?resource ; rdf:predicate ?property ; rdf:object ?value .
-    ?method foodkg:step {Literal(step)}
+        # LATERAL fixes the order of the look-ups. Oxigraph would read the statements of every step.
+        where = f"""\
+{{ ?statement prov:wasGeneratedBy ?method . ?method foodkg:step {Literal(step)} }}
+    LATERAL {{ ?statement foodkg:status foodkg:{Status.UNSURE if show == "unsure" else Status.ASSERTED} }}
+    LATERAL {{ ?statement rdf:subject ?resource ; rdf:predicate ?property ; rdf:object ?value }}
     OPTIONAL {{ ?statement foodkg:score ?score }} OPTIONAL {{ ?statement foodkg:scheme ?scheme }}"""
+    if rows is not None:
+        start = "" if show == "unmatched" else "{ ?statement rdf:subject ?resource } LATERAL"
+        where = f"{each_of(rows)} {start} {where}"
     return f"""\
 SELECT ?resource ?name ?property ?value ?scheme ?score ?apart {{
   GRAPH {results_graph(_target(options)) if options.target else "foodkg:enrichment"} {{
-    {pattern}
+    {where}
     OPTIONAL {{ ?resource foodkg:nameKey ?name }} OPTIONAL {{ ?resource foodkg:apart ?apart }}
   }}
 }}"""
 
 
-def _questions(context: Context, options: ReviewOptions) -> list[Question]:
-    grouped = defaultdict(list)
-    for one in (_decided if options.show == "decided" else _proposed)(context, options):
-        grouped[one.key].append(one)
-    found = []
-    for _, group in sorted(grouped.items()):
+@derived
+def _listing(context: Context, options: ReviewOptions) -> _Listing:
+    """After decisions, only the questions on the rows that they have rewritten are read again."""
+    kept: dict[tuple[str, ...], Question] = {}
+    if options.show == "decided":
+        found = _decided(context, options)
+    elif context.previous and (rows := _rewritten(context, context.previous, _target(options))) is not None:
+        before = context.previous.value.questions
+        kept = {key: one for key, one in before.items() if rows.isdisjoint(one.rows)}
+        rows.update(row for key in before.keys() - kept for row in before[key].rows)
+        found = _proposed(context, options, rows)
+    else:
+        found = _proposed(context, options)
+    return _Listing(_grouped(kept, found), context.history.journal.mark)
+
+
+def _rewritten(context: Context, previous: Previous, target: Target) -> set[NamedNode] | None:
+    """The rows whose results were replaced since. None after any other write, which may have changed any question."""
+    expected = {journalled_pattern(results_graph(target)), pattern(graph=DECISIONS)}
+    return context.history.journal.since(previous.value.mark) if previous.changes <= expected else None
+
+
+def _grouped(kept: dict[tuple[str, ...], Question], found: Iterable[Question]) -> dict[tuple[str, ...], Question]:
+    groups = defaultdict(list)
+    for one in found:
+        groups[one.key].append(one)
+    merged = dict(kept)
+    for key, group in groups.items():
+        group += [kept[key]] if key in kept else []
         first, rows = group[0], sorted({row for one in group for row in one.rows}, key=str)
         blank = first.blank._replace(subject=rows[0]) if rows else first.blank
-        found.append(Question(min(one.score for one in group), first.name_key, blank, rows))
-    return sorted(found, key=lambda one: one.score)
+        merged[key] = Question(min(one.score for one in group), first.name_key, blank, rows)
+    return dict(sorted(merged.items(), key=lambda pair: (pair[1].score, pair[0])))
 
 
 def _blank(about: Decision, is_apart: bool) -> Decision:
@@ -134,9 +168,9 @@ def _blank(about: Decision, is_apart: bool) -> Decision:
     )
 
 
-def _proposed(context: Context, options: ReviewOptions) -> Iterator[Question]:
+def _proposed(context: Context, options: ReviewOptions, rows: set[NamedNode] | None = None) -> Iterator[Question]:
     standing = standing_decisions(context, target := _target(options))
-    for row, name, predicate, value, scheme, score, apart in select(context.store, _query(options)):
+    for row, name, predicate, value, scheme, score, apart in select(context.store, _query(options, rows)):
         key = name.value if name else current_name_key(context, row)
         blank = Decision(Verdict.WITHDRAW, row, predicate, value, scheme, target=target)
         decisions = list(filter(blank.shares_question, standing.of(row, key)))

@@ -9,10 +9,10 @@ from typing import Any, cast
 
 import pyoxigraph as ox
 
-from foodkg_store.core.changes import pattern
+from foodkg_store.core.changes import Pattern, journalled_pattern
 from foodkg_store.core.terms import FOODKG, PREFIXES, iri
 from foodkg_store.decisions.decision import LINK
-from foodkg_store.engine.store.recording import recorded_as
+from foodkg_store.engine.store.recording import RecordingStore, recorded_as
 from foodkg_store.enrichment.statements import Record, Target, own_lines, results_graph, shared_lines
 from foodkg_store.enrichment.stored import each_of, rounds
 
@@ -42,11 +42,15 @@ class Rewriting:
         self._shared: set[str] = set()
         # See `Report.changes`.
         self.changes = Counter[str]()
+        self.touched: set[Pattern] = set()
 
     def write(self, records: Sequence[Record]) -> None:
         """An empty record removes all about its resource."""
+        resources = [one.resource for one in records]
         self._shared |= shared_lines(records)
-        self._replace([one.resource for one in records], {line for one in records for line in own_lines(one)})
+        self._replace(resources, {line for one in records for line in own_lines(one)})
+        if isinstance(self._store, RecordingStore):
+            self._store.history.journal.record(resources)
 
     def note(self, source: ox.NamedNode, predicate: ox.NamedNode, fields: dict[str, Any]) -> None:
         """The notes of one rewriting replace all earlier ones on that source."""
@@ -57,7 +61,7 @@ class Rewriting:
         self._load()
         self._wait()
         if self.changes["triples_removed"]:
-            self._update(f"WITH {self._graph} {_DROP_UNUSED}")
+            self._store.update(f"WITH {self._graph} {_DROP_UNUSED}")
 
     def _replace(self, resources: Collection[ox.NamedNode], new: set[str]) -> None:
         query = f"CONSTRUCT {{ ?s ?p ?o }} {{ {each_of(resources)} {_ABOUT} }}"
@@ -66,6 +70,8 @@ class Rewriting:
         # `splitlines` would also cut at characters that N-Triples leaves unescaped.
         old = {f"{line}\n" for line in text.split("\n")[:-1]}
         removed, added = old - new, new - old
+        if removed or added:
+            self.touched.add(journalled_pattern(self._graph))
         self._count(removed, added)
         self._remove(removed)
         self._waiting += added
@@ -84,14 +90,10 @@ class Rewriting:
             triples_removed=len(removed),
         )
 
-    def _update(self, text: str) -> None:
-        with recorded_as(self._store, [pattern(graph=self._graph)]):
-            self._store.update(text)
-
     def _remove(self, lines: Iterable[str]) -> None:
         for text in map("".join, rounds(lines, REMOVALS_PER_TRANSACTION)):
             try:
-                self._update(f"DELETE DATA {{ GRAPH {self._graph} {{ {text} }} }}")
+                self._store.update(f"DELETE DATA {{ GRAPH {self._graph} {{ {text} }} }}")
             except SyntaxError:
                 # Someone has added blank nodes, which DELETE DATA cannot name.
                 for quad in ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True):
@@ -112,8 +114,9 @@ class Rewriting:
 
 @contextmanager
 def rewriting(store: ox.Store, target: Target = None) -> Iterator[Rewriting]:
-    with ThreadPoolExecutor(1) as loader:
-        yield (writer := Rewriting(store, results_graph(target), loader))
+    writer = Rewriting(store, results_graph(target), loader := ThreadPoolExecutor(1))
+    with recorded_as(store, writer.touched), loader:
+        yield writer
         writer.finish()
 
 

@@ -7,9 +7,12 @@ import shutil
 
 import openpyxl
 import pytest
+from pyoxigraph import NamedNode
 
 import foodkg_store
+from foodkg_store.core.changes import History
 from foodkg_store.core.errors import BadInput
+from foodkg_store.core.journal import MAX_ENTRIES
 from foodkg_store.core.progress import Progress
 from foodkg_store.engine.jobs import job
 from foodkg_store.engine.workers.worker import Watch
@@ -326,6 +329,45 @@ def test_a_name_is_one_question_and_paging_skips_none(steward):
     assert not steward.review(show="unmatched")["items"] and steward.review(show="decided")["total"] == 3
     assert steward.links("menu")["3"] == "rejected"
     assert steward.graph.engine.write(job(relink_queue)) == 7
+
+
+def test_a_list_that_is_kept_up_to_date_equals_one_read_anew(steward):
+    graph, data = steward.graph, steward.folder / "data"
+    lists = [("links", "unsure"), ("links", "sure"), ("links", "unmatched"), ("classes", "sure"), ("classes", "unsure")]
+
+    def pages(reader):
+        return [reader.engine.read(job(queue, ReviewOptions(step, show))) for step, show in lists]
+
+    writes = [
+        lambda other: other.accept(f"{ROW}4", f"{EX}wheat", apart=True),
+        lambda other: other.reject(f"{ROW}2"),
+        lambda other: (other.reject("urn:table:menu:3"), other.withdraw(f"{ROW}4", apart=True)),
+        lambda other: other.withdraw("urn:table:menu:3"),
+        lambda other: other.update("DROP GRAPH foodkg:decisions"),
+        lambda other: other.update(f"DELETE WHERE {{ GRAPH foodkg:enrichment {{ ?one rdf:subject <{ROW}2> }} }}"),
+        lambda other: other.update(f"DELETE WHERE {{ <{ROW}1> ?p ?o }}"),
+        lambda _: steward.load(STOCK + "5,Maize,1,011\n", table="stock"),
+        lambda other: other.enrich(workers=1),
+    ]
+    shown = pages(graph)
+    for write in writes:
+        with foodkg_store.open(data) as other:
+            write(other)
+            before, shown = shown, pages(graph)
+            assert shown == pages(other)
+            assert shown != before or write is writes[-2]
+
+
+def test_the_journal_lists_a_decisions_rows_until_it_overflows(steward):
+    def journal():
+        with steward.graph.engine.folder.lease() as lease:
+            return History.read(lease.path).journal
+
+    mark = journal().mark
+    steward.graph.accept(f"{ROW}2", f"{EX}pear")
+    assert (later := journal()).since(mark) == {NamedNode(f"{ROW}2")}
+    later.record(NamedNode(f"{ROW}{number}") for number in range(MAX_ENTRIES))
+    assert later.since(mark) is None
 
 
 def test_two_reviewers_lose_nothing(steward):
