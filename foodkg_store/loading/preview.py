@@ -16,9 +16,10 @@ from foodkg_store.files.tables.options import Unclear
 from foodkg_store.files.tables.sheet import Sheet, open_sheet
 from foodkg_store.loading.corrections import Corrected, correct, read_corrections
 from foodkg_store.loading.files import is_data, is_sssom
+from foodkg_store.tables.claims import store_edits, version_of
 from foodkg_store.tables.differences import row_changes
 from foodkg_store.tables.identity import identify, resembled
-from foodkg_store.tables.ledger import Table, loaded_tables, version_of
+from foodkg_store.tables.ledger import Table, loaded_tables
 from foodkg_store.tables.loading import take_export
 
 FIRST_ROWS = 10
@@ -123,6 +124,6 @@ def _fill(preview: Preview, sheet: Sheet, name: str, options: LoadOptions, conte
         with suppress(Unclear):
             plan = identify(store, sheet, name, replace(options, table=alike.name, graph=alike.graph), known)
     if compared := earlier or alike:
-        preview.version = version_of(store, compared)
-    if plan.earlier:
-        preview.changes = row_changes(store, plan.earlier, plan)
+        edits = store_edits(store, compared)
+        preview.version = version_of(store, compared, edits)
+        preview.changes = row_changes(store, compared, plan, edits) if plan.earlier else None

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple, TypeAlias
 
 from pyoxigraph import Literal, NamedNode, Quad, Store
+from xxhash import xxh3_64_hexdigest
 
 from foodkg_store.core.terms import iri
 from foodkg_store.tables.keys import ROW_REFERENCE
-from foodkg_store.tables.ledger import EMPTY_HASH, Table, hash_of, read_blocks, recorded_tables
+from foodkg_store.tables.ledger import EMPTY_HASH, Table, hash_of, ledger_checksum, read_blocks, recorded_tables
 
 LABEL, TYPE = iri("rdfs:label").value, iri("rdf:type").value
 
@@ -34,6 +35,12 @@ class StoreEdits(NamedTuple):
 
     def replacements(self) -> set[Quad]:
         return {edit.replacement for edits in self.by_row.values() for edit in edits if edit.replacement}
+
+
+def version_of(store: Store, table: Table, edits: StoreEdits) -> str:
+    """Of all that a new version overwrites: what was loaded, and what was changed in the store since."""
+    state = ledger_checksum(store, table), sorted(edits.deleted_rows), sorted(edits.by_row.items())
+    return xxh3_64_hexdigest(repr(state).encode())
 
 
 def claims_of(table: Table, hashes: Sequence[int]) -> set[Claim]:
@@ -86,12 +93,25 @@ def store_edits(store: Store, table: Table) -> StoreEdits:
     by_row = {}
     for row, (claims, missing) in edited.items():
         given = claims | shared.get(row, set())
-        users = [quad for quad in quads(row) if (claim := as_claim(quad)) and claim not in given]
-        by_row[row] = [Edit(predicate, hashed, _only(users, predicate)) for predicate, hashed, _ in sorted(missing)]
+        users = [quad for quad in quads(row) if as_claim(quad) not in given]
+        by_row[row] = [
+            Edit(predicate, hashed, replacement_among(users, predicate, hashed))
+            for predicate, hashed, _ in sorted(missing)
+        ]
     return StoreEdits(deleted, by_row)
 
 
-def _only(quads: list[Quad], predicate: str) -> Quad | None:
-    """A further type contradicts none, so it replaces nothing."""
-    found = [quad for quad in quads if quad.predicate.value == predicate]
+def replacement_among(quads: list[Quad], predicate: str, given: int) -> Quad | None:
+    """The user's value that took the place of the `given` one. A further type contradicts none, so it replaces nothing.
+
+    Beside one without a language, or one with the given text, values with a language are translations.
+    """
+    values = [
+        quad for quad in quads if quad.predicate.value == predicate and isinstance(quad.object, NamedNode | Literal)
+    ]
+    found = list(filter(as_claim, values)) or [quad for quad in values if value_hash(quad) == given] or values
     return found[0] if len(found) == 1 and predicate != TYPE else None
+
+
+def value_hash(quad: Quad) -> int:
+    return hash_of(getattr(quad.object, "value", ""))

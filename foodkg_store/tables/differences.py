@@ -10,7 +10,7 @@ from pyoxigraph import Store
 
 from foodkg_store.core.terms import prefixed_name
 from foodkg_store.files.tables.writers import written
-from foodkg_store.tables.claims import LABEL, TYPE, Edit, StoreEdits, store_edits
+from foodkg_store.tables.claims import LABEL, TYPE, Edit, StoreEdits
 from foodkg_store.tables.ledger import EMPTY_HASH, Block, Table, hash_of, read_blocks
 from foodkg_store.tables.planning import Plan
 from foodkg_store.tables.reading_back import own_cells
@@ -126,8 +126,7 @@ def pair_rows(store: Store, earlier: Table, plan: Plan, edits: StoreEdits) -> Pa
     return Pairing(list(new), dict(sorted(changed.items(), key=lambda pair: places[pair[1]])), list(old), renumbered)
 
 
-def row_changes(store: Store, earlier: Table, plan: Plan) -> RowChanges:
-    edits = store_edits(store, earlier)
+def row_changes(store: Store, earlier: Table, plan: Plan, edits: StoreEdits) -> RowChanges:
     pairing = pair_rows(store, earlier, plan, edits)
     shown = [("added", "", row) for row in pairing.added[:MAX_EXAMPLES]]
     shown += [("changed", old, new) for old, new in islice(pairing.changed.items(), MAX_EXAMPLES)]

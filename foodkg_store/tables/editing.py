@@ -17,9 +17,10 @@ from foodkg_store.files.tables.headers import spelling_key
 from foodkg_store.files.tables.sheet import Sheet, cleaned
 from foodkg_store.files.tables.values import Kind, Profile
 from foodkg_store.files.tables.writers import DAY_ZERO, Cell, Typed, written
+from foodkg_store.tables.claims import LABEL, replacement_among, value_hash
 from foodkg_store.tables.differences import MAX_EXAMPLES, RowChange
 from foodkg_store.tables.keys import ROW_REFERENCE
-from foodkg_store.tables.ledger import Block, Table, block_quad, hash_of, read_blocks
+from foodkg_store.tables.ledger import EMPTY_HASH, Block, Table, block_quad, hash_of, read_blocks
 from foodkg_store.tables.planning import read_kinds
 from foodkg_store.tables.reading_back import own_cells, own_headers
 from foodkg_store.tables.rows import spellings_of
@@ -204,22 +205,20 @@ class Edits:
         # Several columns may be one property.
         others = {hashes[at] for at, one in enumerate(columns) if at != column and one.property == property.value}
         stored = self._store.quads_for_pattern(row, property, None, graph)
-        old = [quad for quad in stored if _object_hash(quad) not in others]
+        old = [quad for quad in stored if value_hash(quad) not in others]
         new = [Quad(row, property, cell.value, graph)]
         if column == self.table.label_column:
             names = {hashes[column], hash_of(_value(cell.before))}
-            labels = self._store.quads_for_pattern(row, iri("rdfs:label"), None, graph)
-            shown = [quad for quad in labels if _object_hash(quad) in names]
+            labels = list(self._store.quads_for_pattern(row, iri("rdfs:label"), None, graph))
+            shown = [quad for quad in labels if value_hash(quad) in names]
             old += shown
+            if not shown and hashes[column] != EMPTY_HASH and (own := replacement_among(labels, LABEL, hashes[column])):
+                old.append(own)
             language = next((getattr(quad.object, "language", None) for quad in shown), None)
             new.append(Quad(row, iri("rdfs:label"), Literal(cell.value.value, language=language), graph))
         for quad in old:
             self._store.remove(quad)
         self._store.extend(new if cell.value.value else ())
-
-
-def _object_hash(quad: Quad) -> int:
-    return hash_of(getattr(quad.object, "value", ""))
 
 
 def _numbered(headers: Iterable[str]) -> list[tuple[str, int]]:

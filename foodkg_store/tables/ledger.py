@@ -105,7 +105,7 @@ def read_blocks(store: Store, table: Table) -> Iterator[Block]:
         yield Block(iris, [struct.unpack(f"<{len(iris)}I", base64.b64decode(column)) for column in hashes], spellings)
 
 
-def version_of(store: Store, table: Table) -> str:
+def ledger_checksum(store: Store, table: Table) -> str:
     """Changes with every load or correction that changes a cell."""
     blocks = [xxh3_64_hexdigest(str(quad.object).encode()) for quad in _block_quads(store, table)]
     return xxh3_64_hexdigest(json.dumps([table.columns, blocks]).encode())

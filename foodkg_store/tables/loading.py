@@ -24,7 +24,7 @@ from foodkg_store.files.tables.headers import ADDED, CHECK_HEADER, ROW_HEADER, p
 from foodkg_store.files.tables.options import Unclear
 from foodkg_store.files.tables.sheet import Sheet
 from foodkg_store.tables import ledger
-from foodkg_store.tables.claims import store_edits
+from foodkg_store.tables.claims import StoreEdits, store_edits, version_of
 from foodkg_store.tables.differences import pair_rows
 from foodkg_store.tables.identity import identify, resembled
 from foodkg_store.tables.ledger import Table
@@ -78,7 +78,8 @@ def load_rows(store: Store, sheet: Sheet, name: str, options: LoadOptions, conte
     known = ledger.forget_deleted(store)
     plan = identify(store, sheet, name, options, known)
     table, earlier = plan.table, plan.earlier
-    if earlier and options.if_version and options.if_version != ledger.version_of(store, earlier):
+    edits = store_edits(store, earlier) if earlier else StoreEdits(set(), {})
+    if earlier and options.if_version and options.if_version != version_of(store, earlier, edits):
         raise BadInput(
             f"The table {earlier.name!r} has changed since the preview, so it was not replaced.",
             remedy="Look at a new preview, which compares the file with the table as it is now.",
@@ -87,19 +88,8 @@ def load_rows(store: Store, sheet: Sheet, name: str, options: LoadOptions, conte
     # Stored afterwards: a write from within a load would wait for that load to end.
     records = _language_quads(store, plan, options.language)
     others = [other for other in known if other.graph == table.graph and other != earlier]
-    if earlier:
-        edits = store_edits(store, earlier)
-        pairing = pair_rows(store, earlier, plan, edits)
-        progress.report(f"Against the loaded version: {pairing.counted()}.")
-        paired = pairing.changed | pairing.renumbered
-        if context and (moved := {old: new for old, new in paired.items() if old != new}):
-            _move_decisions(context, moved)
-        layouts = [(one.base, one.row_type, one.id_columns, one.label_column, one.columns) for one in (table, earlier)]
-        if replacements := edits.replacements():
-            progress.report(f"{len(replacements):,} value(s) that were changed in the store give way to the file.")
-            remove_quads(store, earlier, iter(replacements))
-        remove_rows(store, earlier, others, {*paired, *pairing.removed} if layouts[0] == layouts[1] else None)
-    else:
+    differing = _remove_outdated(store, earlier, plan, edits, others, context) if earlier else None
+    if not earlier:
         for other in (other for other in others if other.base == table.base):
             progress.report(
                 f"The table {other.name!r} has the same base, so rows with one id are one resource, with the values of "
@@ -114,20 +104,54 @@ def load_rows(store: Store, sheet: Sheet, name: str, options: LoadOptions, conte
         def chunks() -> Iterator[bytes]:
             for number, rows in enumerate(read_rows(plan)):
                 records.append(ledger.block_quad(table, number, rows.block()))
-                touched.update(rows.patterns(table))
-                yield rows.turtle(table)
+                if (new := rows if differing is None else rows.only(differing)).iris:
+                    touched.update(new.patterns(table))
+                    yield new.turtle(table)
                 advance(len(rows.iris))
 
-        load = store.bulk_load if sheet.rows * len(table.columns) >= BULK_CELLS else store.load
+        count = sheet.rows if differing is None else len(differing)
+        load = store.bulk_load if count * len(table.columns) >= BULK_CELLS else store.load
         waiting = chunks()
         for first in waiting:
             turtle = io.BufferedReader(ChunkReader(chain([first], islice(waiting, BATCHES_AT_ONCE))), CHUNK_BYTES)
             # Every IRI was checked or escaped when it was made.
             load(turtle, RdfFormat.TURTLE, to_graph=table.graph_name, lenient=True)
+    _keep_languages(store, edits)
     for record in records:
         store.add(record)
     ledger.record_table(store, table)
     return table
+
+
+def _remove_outdated(
+    store: Store, earlier: Table, plan: Plan, edits: StoreEdits, others: list[Table], context: Context | None
+) -> set[str] | None:
+    """Gives the rows of the new version that must be written, or None for all."""
+    pairing = pair_rows(store, earlier, plan, edits)
+    progress.report(f"Against the loaded version: {pairing.counted()}.")
+    paired = pairing.changed | pairing.renumbered
+    if context and (moved := {old: new for old, new in paired.items() if old != new}):
+        _move_decisions(context, moved)
+    remove_quads(store, earlier, iter(edits.replacements()))
+    old, new = (
+        (one.base, one.row_type, one.id_columns, one.label_column, one.columns) for one in (earlier, plan.table)
+    )
+    remove_rows(store, earlier, others, {*paired, *pairing.removed} if old == new else None)
+    return {*pairing.added, *paired.values(), *edits.by_row} if old == new else None
+
+
+def _keep_languages(store: Store, edits: StoreEdits) -> None:
+    """A text that differs from the file's only by the language that a user gave it takes its place again."""
+    replacements, kept = edits.replacements(), 0
+    for quad in replacements:
+        if isinstance(value := quad.object, Literal) and value.language:
+            plain = Quad(quad.subject, quad.predicate, Literal(value.value), quad.graph_name)
+            if plain in store:
+                store.remove(plain)
+                store.add(quad)
+                kept += 1
+    if overruled := len(replacements) - kept:
+        progress.report(f"{overruled:,} value(s) that were changed in the store give way to the file.")
 
 
 def _move_decisions(context: Context, moved: dict[str, str]) -> None:

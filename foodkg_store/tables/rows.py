@@ -1,6 +1,7 @@
 """A sheet's rows as Turtle, and as blocks for the ledger."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import compress
 from json.encoder import encode_basestring as quoted
 from typing import NamedTuple
 
@@ -25,6 +26,12 @@ class Rows(NamedTuple):
     def block(self) -> Block:
         spellings = [spellings_of(raw, values) for raw, values in zip(self.raw, self.values, strict=True)]
         return Block(self.iris, [hashes_of(values) for values in self.values], spellings)
+
+    def only(self, iris: Container[str]) -> "Rows":
+        kept = [row in iris for row in self.iris]
+        raw: list[Sequence[str]] = [list(compress(column, kept)) for column in self.raw]
+        values: list[Sequence[str]] = [list(compress(column, kept)) for column in self.values]
+        return Rows(list(compress(self.iris, kept)), raw, values, self.texts)
 
     def patterns(self, table: Table) -> list[Pattern]:
         """What storing the rows touches."""

@@ -10,7 +10,7 @@ import pytest
 from pyoxigraph import NamedNode
 
 import foodkg_store
-from foodkg_store.core.changes import History
+from foodkg_store.core.changes import History, user_pattern
 from foodkg_store.core.errors import BadInput
 from foodkg_store.core.journal import MAX_ENTRIES
 from foodkg_store.core.progress import Progress
@@ -72,6 +72,10 @@ class Steward:
         """Every text in the product's own graphs."""
         rows = self.graph.query('SELECT * { GRAPH ?g { ?s ?p ?o } FILTER(STRSTARTS(STR(?g), "urn:foodkg:")) }')
         return str(sorted(map(str, rows))).lower()
+
+    def history(self):
+        with self.graph.engine.folder.lease() as lease:
+            return History.read(lease.path)
 
     def review(self, passed=(), **options):
         return self.graph.engine.read(job(queue, ReviewOptions(**options), [item["id"] for item in passed]))
@@ -358,14 +362,17 @@ def test_a_list_that_is_kept_up_to_date_equals_one_read_anew(steward):
             assert shown != before or write is writes[-2]
 
 
-def test_the_journal_lists_a_decisions_rows_until_it_overflows(steward):
-    def journal():
-        with steward.graph.engine.folder.lease() as lease:
-            return History.read(lease.path).journal
+def test_a_reload_writes_only_the_rows_that_differ(steward):
+    for text, rows in [(STOCK, set()), (STOCK.replace("2.00", "2.10"), {f"<{ROW}2>"})]:
+        stamps = steward.history().stamps
+        steward.load(text, table="stock")
+        assert {one.subject for one in steward.history().changes_since(stamps) if one.overlaps(user_pattern())} == rows
 
-    mark = journal().mark
+
+def test_the_journal_lists_a_decisions_rows_until_it_overflows(steward):
+    mark = steward.history().journal.mark
     steward.graph.accept(f"{ROW}2", f"{EX}pear")
-    assert (later := journal()).since(mark) == {NamedNode(f"{ROW}2")}
+    assert (later := steward.history().journal).since(mark) == {NamedNode(f"{ROW}2")}
     later.record(NamedNode(f"{ROW}{number}") for number in range(MAX_ENTRIES))
     assert later.since(mark) is None
 

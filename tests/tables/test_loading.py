@@ -1,13 +1,15 @@
 import datetime
 import gzip
+import io
 
 import openpyxl
 import pytest
 
 from foodkg_store.core.errors import BadInput
+from foodkg_store.enrichment.downloads.table import export_table
 from foodkg_store.files.options import LoadOptions
 from foodkg_store.loading.preview import preview_table
-from foodkg_store.tables.ledger import loaded_tables
+from foodkg_store.tables.ledger import choose_table, loaded_tables
 from tests.support import SHARED_DATA, needs_shared_data
 
 CLEAN = "id,Food Name,price,sold\n01,Crème,1234.5,2024-01-15\n02,Kale,0.25,2024-02-03\n"
@@ -198,6 +200,53 @@ def test_a_row_that_was_written_anew_ends_with_one_name(desk):
     desk.store.update(f"DELETE WHERE {{ <urn:x:02> ?p ?o }}; INSERT DATA {{ <urn:x:02> {LABEL} 'Quince' }}")
     assert desk.load(CLEAN).triples == before
     assert "Against the loaded version: 0 row(s) added, 1 changed, 0 removed." in desk.remarks
+
+
+def labels(desk):
+    query = f"SELECT ?name {{ <urn:x:02> {LABEL} ?name }} ORDER BY STR(?name)"
+    return [str(name) for (name,) in desk.store.query(query)]
+
+
+@pytest.mark.parametrize(
+    ("own", "newer", "names"),
+    [
+        ("'Borecole'@en", CLEAN, ['"Kale"']),
+        ("'Kale'@en", CLEAN, ['"Kale"@en']),
+        ("'Kale'@en", CLEAN.replace("0.25", "0.5"), ['"Kale"@en']),
+        ("'Kale'@en", CLEAN.replace("Kale", "Chard"), ['"Chard"']),
+        ("'Chard'@en", CLEAN.replace("Kale", "Chard"), ['"Chard"@en']),
+        ("'Kale'@en, 'Kohl'@de", CLEAN, ['"Kale"@en', '"Kohl"@de']),
+        ("'Kale'@en, 'Kohl'@de", CLEAN.replace("Kale", "Chard"), ['"Chard"', '"Kohl"@de']),
+    ],
+)
+def test_a_label_that_was_replaced_by_one_with_a_language_leaves_one_name(desk, own, newer, names):
+    desk.load(CLEAN, base="urn:x:").store.update(replaced(LABEL, own))
+    assert labels(desk.load(newer)) == labels(desk.load(newer)) == names
+
+
+@pytest.mark.parametrize(
+    ("own", "name"), [("'Borecole'@en", '"Chard"'), ("'Borecole'", '"Chard"'), ("'Kale'@en", '"Chard"@en')]
+)
+def test_a_corrected_name_takes_the_place_of_a_replaced_label(desk, own, name):
+    desk.load(CLEAN, base="urn:x:").store.update(replaced(LABEL, own))
+    export_table(desk.context, file := io.BytesIO(), choose_table(desk.store, None), "csv")
+    assert labels(desk.load(file.getvalue().replace(b"Kale", b"Chard", 1), "corrected.csv")) == [name]
+
+
+@pytest.mark.parametrize(
+    "update", [replaced(PRICE, 8), replaced(LABEL, "'Kohl'@de"), "DELETE WHERE { <urn:x:01> ?p ?o }"]
+)
+def test_an_edit_after_the_preview_is_not_overwritten(desk, update):
+    def version():
+        return preview_table(desk.context, desk.folder / "foods.csv", LoadOptions()).version
+
+    before = desk.load(CLEAN, base="urn:x:").triples
+    desk.store.update(replaced(PRICE, 7))
+    seen = version()
+    desk.store.update(update)
+    with pytest.raises(BadInput, match="has changed since the preview"):
+        desk.load(if_version=seen)
+    assert desk.load(if_version=version()).triples == before
 
 
 def test_a_change_made_in_both_the_store_and_the_file_is_none(desk, tmp_path):
