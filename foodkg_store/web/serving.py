@@ -3,6 +3,8 @@
 import multiprocessing
 import resource
 import socket
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -26,6 +28,7 @@ SPARE_THREADS = 64
 # Each connection is an open file, and the usual limit of 1,024 is soon reached.
 OPEN_FILES = 10_240
 SHUTDOWN_SECONDS = 5
+PROBE_SECONDS = 0.01
 
 _LOG_TO_STDERR = {
     "handlers": {
@@ -56,6 +59,15 @@ def claim_port(settings: ServerSettings) -> ServerSettings:
         ) from error
 
 
+def _once_listening(settings: ServerSettings, announce: Callable[[], None]) -> None:
+    """On Linux the socket is opened by Granian's worker, after every hook has run."""
+    while True:
+        with suppress(OSError), socket.create_connection((settings.local_host, settings.port)):
+            break
+        time.sleep(PROBE_SECONDS)
+    announce()
+
+
 def serve(settings: ServerSettings, announce: Callable[[], None]) -> None:
     """Returns after SIGINT or SIGTERM, once running requests have had a few seconds to end."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -78,5 +90,5 @@ def serve(settings: ServerSettings, announce: Callable[[], None]) -> None:
         log_level=LogLevels.error,
         log_dictconfig=_LOG_TO_STDERR,
     )
-    server.on_startup(announce)
+    threading.Thread(target=_once_listening, args=(settings, announce), daemon=True).start()
     server.serve(target_loader=partial(_load, settings), wrap_loader=False)

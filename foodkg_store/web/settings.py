@@ -58,7 +58,12 @@ class ServerSettings(Options):
         return "*" in self.cors or origin in self.cors or (is_reconciling and is_loopback(self.host))
 
     @property
+    def local_host(self) -> str:
+        """Where a client on this machine connects."""
+        return {"0.0.0.0": DEFAULT_HOST, "::": "::1"}.get(self.host, self.host)
+
+    @property
     def address(self) -> str:
-        host = {"0.0.0.0": DEFAULT_HOST, "::": "::1"}.get(self.host, self.host)
+        host = self.local_host
         local = f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
         return (self.public_url or local).rstrip("/") + "/"

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -184,11 +185,23 @@ def test_retraining_while_serving_fails_no_request_and_mixes_no_models(trained):
     assert len(seen) == 3
 
 
+def test_a_server_accepts_connections_once_it_has_printed_its_address(data):
+    command = [BIN / "foodkg", "serve", "--port", "0", "--data", data]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment()) as server:
+        try:
+            address = next(line.split()[1] for line in server.stderr if line.split()[0] == "SPARQL")
+            with urlopen(f"{address}?query=ASK%7B%7D") as reply:
+                assert reply.status == 200
+        finally:
+            server.terminate()
+
+
 def test_the_demo_serves_the_queries_that_it_prints(tmp_path, data):
     assert "your own data" in foodkg("demo", "--port", 0, data=data, ok=False).stderr
     with listening(
         [BIN / "foodkg", "demo", "--port", "{port}", "--data", tmp_path / "demo"], tmp_path / "log"
     ) as server:
+        wait_until(lambda: "query=" in server.log.read_text())
         printed = [
             shlex.split(line)[0].removeprefix("query=")
             for line in server.log.read_text().splitlines()
