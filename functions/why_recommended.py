@@ -18,5 +18,7 @@ SELECT ?item ?reason {
 }""",
     batch=reasons,
     needs=(RECOMMENDATIONS,),
-    details="It names the users and the facts that the two share. It is unbound if nothing speaks for the item.",
+    details="""\
+It names the users and the facts that the two share, or else gives the model's probability. It is unbound for an item
+that `recommend` cannot give.""",
 )

@@ -77,6 +77,16 @@ def test_texts_linked_resources_and_strangers(kitchen):
     assert kitchen.whyRecommended("zzz", k("dal")) is None
 
 
+@pytest.mark.parametrize("scope", ["", ":Ingredient"])
+def test_all_that_is_recommended_has_a_reason(kitchen, scope):
+    rows = kitchen.query(f"""PREFIX : <{K}> SELECT ?score ?reason {{
+        VALUES ?x {{ :guest1 :guest2 :guest3 :guest4 :khichdi :tiramisu :coffee :hillFarm "a soup for tonight" }}
+        (?item ?score) foodkg:recommend (?x {scope} 50) BIND(foodkg:whyRecommended(?x, ?item) AS ?reason) }}""")
+    assert all(row["reason"] for row in rows)
+    told = [(found[1], row["score"]) for row in rows if (found := re.search("probability of (.*?),", row["reason"]))]
+    assert told and all(float(text) == pytest.approx(score, rel=0.06) for text, score in told)
+
+
 def test_a_scope_limits_the_answers_and_keeps_the_scores(kitchen):
     soups, everything = kitchen.recommend(k("guest3"), scope=k("Soup"), k=5), kitchen.recommend(k("guest3"), k=20)
     assert soups == [one for one in everything if one[0] in (K + "minestrone", K + "onionSoup")]

@@ -9,6 +9,7 @@ from foodkg_store.core.context import Context
 from foodkg_store.core.terms import Term
 from foodkg_store.extras.recommendations.catalogue import NEAR
 from foodkg_store.extras.recommendations.model import RECOMMENDATIONS
+from foodkg_store.extras.recommendations.ranking import probabilities
 from foodkg_store.extras.recommendations.recommender import Profile, Recommender
 from foodkg_store.prediction.naming import predicate_words, resources_named
 from foodkg_store.vocabulary.display import display_name
@@ -37,7 +38,13 @@ class _Explanation:
 
     def text(self) -> str:
         strongest = "; and ".join(filter(None, [self._co_occurrence(), self._shared_attributes()]))
-        return strongest or self._similar_meaning() or self._popularity()
+        return strongest or self._similar_meaning() or self._popularity() or self._probability()
+
+    def _probability(self) -> str:
+        """It is above 0 for all that `recommend` can give."""
+        count = max(self._signals.item_count, self._row + 1)
+        chance = probabilities(self._context, [self._profile], count)[0, self._row]
+        return f"the model gives it a probability of {chance:.2g}, though no single reason stands out" if chance else ""
 
     def _popularity(self) -> str:
         count, is_known = int(self._signals.counts[self._row]), self._profile.rows or self._profile.attributes
