@@ -25,8 +25,10 @@ def overview(context: Context) -> dict[str, Any]:
     kinds = (iri("skos:Concept"), iri("owl:Class"))
     query = "SELECT ?source (COUNT(*) AS ?n) { ?row foodkg:source ?source } GROUP BY ?source"
     enriched = {source: int(count.value) for source, count in select(context.store, query)}
+    graphs = graph_list(context)
     return {
-        "graphs": graph_list(context),
+        "graphs": graphs,
+        "hasData": any(one["triples"] for one in graphs),
         "tables": [
             {"name": table.name, "graph": table.graph, "rows": table.rows}
             | {"node": table.node.value, "rowType": table.row_type}

@@ -48,3 +48,30 @@ def test_options_are_controls_and_messages_name_them(visit, tmp_path):
         assert call(server, "train", {"name": "vectors", "vectors": str(table)}).status == 400
     settings = json.loads(foodkg("status", "--format", "json", data=data).stdout)["models"]["vectors"]["settings"]
     assert (settings["model"], settings["dimensions"], settings["encoder"]) == ("deepwalk", 8, "none")
+
+
+def test_what_was_chosen_or_refused_outlasts_the_late_state_of_the_models(kitchen):
+    user, held = kitchen.visit(), []
+    user.expected_statuses.add(400)
+    user.page.route("**/api/models", lambda route: held.append(route))
+    page = user.open("data")
+    user.press("Options")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_text("More options").click()
+    dialog.get_by_label("Top").fill("0")
+    held.pop().continue_()
+    user.see("Vector space")
+    user.press("Enrich", dialog)
+    user.see("“Top” must be from 1 to 100")
+
+
+def test_escape_closes_the_suggestions_and_not_their_dialog(kitchen):
+    user = kitchen.visit()
+    page = user.open("data")
+    user.press("Options")
+    page.get_by_role("combobox", name="Link only within a branch").fill("bird")
+    (suggestion := page.get_by_role("dialog").get_by_role("listbox")).wait_for()
+    page.keyboard.press("Escape")
+    suggestion.wait_for(state="hidden")
+    page.keyboard.press("Enter")
+    assert page.get_by_role("dialog").get_by_text("Any concept may be a link.").is_visible()

@@ -136,8 +136,8 @@ export function graphCard({ graphs, tables, matches }, jobs) {
   return filled.length > 0 && card("Graphs", head, trouble, h("ul.entries", filled.map(line)));
 }
 
-export function modelCard(models, jobs, canTrain) {
-  const trouble = h("div");
+export function modelCard(models, jobs, isTrained, trouble) {
+  const canTrain = (training) => training === "vectors" || isTrained;
   const line = ({ name, state, command, training, trained }) => {
     const [title, purpose = ""] = MODELS[name] ?? [capital(name)];
     const when = trained ? `. ${moment(trained)}` : "";

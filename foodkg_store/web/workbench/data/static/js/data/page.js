@@ -22,18 +22,19 @@ export default async function dataPage(_, signal) {
   const jobs = jobWatcher((job) => (job?.state === "running" ? drawModels() : refresh(job).catch(fail)), signal);
   const { zone, place } = facts.readOnly ? {} : uploader(jobs, () => overview.tables, signal);
   const fail = (error) => fill(trouble, problem(error));
+  // The models' states come late. What was ticked or has failed by then must not go with the old cards.
+  const [offline, modelTrouble] = [h("input", { type: "checkbox" }), h("div")];
   let overview, models;
 
   function drawModels() {
-    const hasData = overview.graphs.some(({ triples }) => triples);
-    if (!facts.readOnly) fill(progress, steps(overview, models?.find(({ name }) => name === "vectors"), jobs, zone));
-    fill(modelPlace, hasData && modelCard(models, jobs, (training) => training === "vectors" || overview.isTrained));
+    if (!facts.readOnly) fill(progress, steps(overview, models?.find(({ name }) => name === "vectors"), jobs, { zone, trouble, offline }));
+    fill(modelPlace, overview.hasData && modelCard(models, jobs, overview.isTrained, modelTrouble));
   }
 
   async function refresh(job) {
     forgetFunctions();
     overview = await call("overview", { signal });
-    const isEmpty = !overview.graphs.some(({ triples }) => triples);
+    const isEmpty = !overview.hasData;
     fill(trouble);
     fill(head, introduction(isEmpty), isEmpty && facts.readOnly && emptyState("data", "The store is empty", "Nothing was loaded into this server's data folder."));
     fill(held, tableCard(overview, jobs), matchCard(overview), graphCard(overview, jobs));

@@ -31,7 +31,7 @@ function step(position, title, isDone, ...content) {
   return h("li.card.step", h("h2", mark, title), content);
 }
 
-export function outcomeBar(outcomes) {
+function outcomeBar(outcomes) {
   const parts = Object.entries(OUTCOMES);
   return [
     h("div.outcomes", parts.map(([name, show]) => outcomes[name] > 0 && h(`span.${show}`, { style: { "flex-grow": outcomes[name] } }))),
@@ -82,29 +82,23 @@ async function trainingOptions() {
   return (await ask("Train", body, "Train", () => {})) && options.read(more.closest("form"));
 }
 
-/** `vectors` is the state of that model, or undefined while it is being looked up. */
-export function steps(overview, vectors, jobs, zone) {
-  const { hasConcepts, isTrained, tables, outcomes, graphs } = overview;
-  const hasData = graphs.some(({ triples }) => triples);
+/** `vectors` is the state of that model, or undefined while it is being looked up. The elements outlast a redrawing. */
+export function steps(overview, vectors, jobs, { zone, trouble, offline }) {
+  const { hasData, hasConcepts, isTrained, tables, outcomes, graphs } = overview;
   const hasRows = tables.length > 0;
   const isEnriched = graphs.some(({ graph, triples }) => graph === "urn:foodkg:enrichment" && triples);
   const newRows = tables.reduce((sum, table) => sum + table.newRows, 0);
   const needsTraining = !isTrained || ["stale", "damaged"].includes(vectors?.state);
   const lacksVocabulary = !hasConcepts && (hasRows || !hasData);
-  const troubles = [h("div"), h("div"), h("div")];
-  const button = (at, kind, name, isReady, work) => h(`button${kind}`, { disabled: !isReady || jobs.isRunning(), onclick: attempt(troubles[at], work) }, name);
-  const offline = h("input", { type: "checkbox", checked: vectors?.offline });
+  const button = (kind, name, isReady, work) => h(`button${kind}`, { disabled: !isReady || jobs.isRunning(), onclick: attempt(trouble, work) }, name);
+  offline.defaultChecked = Boolean(vectors?.offline);
   const asksEncoder = !isTrained || vectors?.offline;
-  const withOptions = async () => {
-    await requireAccess();
-    const options = await enrichmentOptions(overview);
-    if (options) await jobs.start("enrich", options);
-  };
+  const enrich = (options) => jobs.start("enrich", options);
   const train = (options) => jobs.start("train", { ...options, name: "vectors", ...(asksEncoder && { offline: offline.checked }) });
-  const trainWithOptions = async () => {
+  const withOptions = (choose, start) => async () => {
     await requireAccess();
-    const options = await trainingOptions();
-    if (options) await train(options);
+    const options = await choose(overview);
+    if (options) await start(options);
   };
   const trainingText = () => {
     if (!isTrained) return "The model learns what the vocabulary's concepts mean. The first time, it downloads a 90 MB text encoder.";
@@ -117,27 +111,24 @@ export function steps(overview, vectors, jobs, zone) {
       1, "Add data", hasData && !lacksVocabulary,
       zone,
       lacksVocabulary && note("Rows are linked to the concepts of a vocabulary. Drop in your own, run `foodkg fetch agrovoc`, or:"),
-      troubles[0],
-      lacksVocabulary && h("div.row", button(0, ".primary", "Use the starter vocabulary", true, () => jobs.start("starter"))),
+      lacksVocabulary && h("div.row", button(".primary", "Use the starter vocabulary", true, () => jobs.start("starter"))),
     ),
     step(
       2, "Train", !needsTraining,
       note(trainingText()),
       asksEncoder && h("label.row.muted", offline, "No encoder: no download, but poorer links"),
-      troubles[1],
-      h("div.row", button(1, needsTraining && hasData && !lacksVocabulary ? ".primary" : "", isTrained ? "Train again" : "Train", hasData, () => train()), button(1, ".quiet", "Settings", hasData, trainWithOptions)),
+      h("div.row", button(needsTraining && hasData && !lacksVocabulary ? ".primary" : "", isTrained ? "Train again" : "Train", hasData, () => train()), button(".quiet", "Settings", hasData, withOptions(trainingOptions, train))),
     ),
     step(
       3, "Enrich", isEnriched && !newRows,
       Object.values(outcomes).some(Boolean) ? outcomeBar(outcomes) : note("Links each of your rows to a concept, sorts them into classes, and finds duplicates. Options add relations and pictures. Your own data stay as they are."),
       isEnriched && newRows > 0 && note(`${plural(newRows, "row is", "rows are")} new or renamed, and not enriched yet.`),
-      troubles[2],
       h(
         "div.row",
         outcomes.Unsure > 0 && h(newRows ? "a.button" : "a.button.primary", { href: href("review") }, "Review"),
-        button(2, isTrained && newRows ? ".primary" : "", isEnriched ? "Enrich again" : "Enrich", isTrained, () => jobs.start("enrich")),
-        button(2, ".quiet", "Options", isTrained, withOptions),
-        sidesOf(overview).length > 0 && button(2, ".quiet", "Match…", true, () => startMatch(overview, jobs)),
+        button(isTrained && newRows ? ".primary" : "", isEnriched ? "Enrich again" : "Enrich", isTrained, () => enrich()),
+        button(".quiet", "Options", isTrained, withOptions(enrichmentOptions, enrich)),
+        sidesOf(overview).length > 0 && button(".quiet", "Match…", true, () => startMatch(overview, jobs)),
       ),
     ),
   );

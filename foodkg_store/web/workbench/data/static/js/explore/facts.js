@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { expand } from "../lib/sparql.js";
-import { byName, capital, grouped, nameOf, propertyName } from "../lib/words.js";
+import { byName, capital, nameOf, propertyName } from "../lib/words.js";
 import { chips, definitions } from "../parts/terms.js";
 
 const set = (...names) => new Set(names.map(expand));
@@ -38,7 +38,7 @@ export function nameList(rows) {
   const names = rows.filter((row) => NAMES.has(row.property.value) && row.value.type === "literal");
   if (new Set(names.map((row) => row.value.value)).size < 2) return null;
   names.sort((a, b) => isEnglish(b.value) - isEnglish(a.value) || PREFERRED.has(b.property.value) - PREFERRED.has(a.property.value));
-  const lines = [...grouped(names, (row) => row.value.lang ?? "")].map(([lang, group]) => {
+  const lines = [...Map.groupBy(names, (row) => row.value.lang ?? "")].map(([lang, group]) => {
     const [first, ...others] = new Set(group.map((row) => row.value.value));
     return [languageName(lang), h("span", { lang, dir: "auto" }, first, h("span.muted", others.map((other) => ` · ${other}`)))];
   });
@@ -50,7 +50,7 @@ export function factList(rows) {
   const definition = definitionRow(rows);
   const isNode = (row) => DEFINITIONS.has(row.property.value) && row.value.type !== "literal" && !row.value.label;
   const rest = rows.filter((row) => !SHOWN_ELSEWHERE.has(row.property.value) && row !== definition && !(definition && isNode(row)));
-  const lines = [...grouped(rest, (row) => row.property.value).values()].map((group) => {
+  const lines = [...Map.groupBy(rest, (row) => row.property.value).values()].map((group) => {
     const values = group.map((row) => row.value).sort(byName);
     const [resources, texts] = [true, false].map((wanted) => values.filter((value) => (value.type === "uri") === wanted));
     const plain = (value) => h("div.value", { dir: "auto" }, nameOf(value));

@@ -1,10 +1,10 @@
-import { byName, grouped } from "../lib/words.js";
+import { byName } from "../lib/words.js";
 import { chips, definitions } from "../parts/terms.js";
 
 /** From rows of (child, parent): one line of ancestors, top first, and the list of what lies above and below. */
 export function hierarchyOf(thing, rows) {
   const named = rows.filter((row) => row.parent.type === "uri" && row.child.type === "uri");
-  const upward = grouped(named, (row) => row.child.value);
+  const upward = Map.groupBy(named, (row) => row.child.value);
   const parentsOf = (term) => (upward.get(term.value) ?? []).map((row) => row.parent).sort(byName);
   const line = [thing];
   for (let parent; (parent = parentsOf(line[0]).find((one) => !line.some(({ value }) => value === one.value))); ) line.unshift(parent);

@@ -2,7 +2,7 @@
 
 import { h, fill, svg } from "../lib/dom.js";
 import { href } from "../lib/router.js";
-import { grouped, nameOf } from "../lib/words.js";
+import { nameOf } from "../lib/words.js";
 import { pageOf } from "../parts/terms.js";
 
 const COLOURS = ["#2f9e6b", "#3b82d6", "#e8912d", "#b45bcf", "#dc5560", "#1fa9b5", "#a39a1f", "#7a6ff0", "#a8704a", "#e070ac"];
@@ -80,7 +80,7 @@ function mark(box, colour) {
 }
 
 export function plot(points, signal) {
-  const clusters = [...grouped(points, (point) => point.cluster)].sort(([, a], [, b]) => b.length - a.length);
+  const clusters = [...Map.groupBy(points, (point) => point.cluster)].sort(([, a], [, b]) => b.length - a.length);
   const colours = new Map(clusters.map(([cluster], at) => [cluster, COLOURS[at] ?? OTHER]));
   const canvas = h("div.plot");
   const boxes = boxesOf(points);

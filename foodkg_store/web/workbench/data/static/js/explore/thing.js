@@ -4,7 +4,7 @@ import { call, functions, select } from "../lib/api.js";
 import { h, fill } from "../lib/dom.js";
 import { href, setTitle } from "../lib/router.js";
 import { expand, iri, packed } from "../lib/sparql.js";
-import { byName, capital, grouped, nameOf, propertyName } from "../lib/words.js";
+import { byName, capital, nameOf, propertyName } from "../lib/words.js";
 import { icon } from "../parts/icons.js";
 import { attempt, note } from "../parts/notices.js";
 import { panel } from "../parts/panel.js";
@@ -26,7 +26,7 @@ const ADDED = new Map(
 );
 
 function enrichmentList(rows) {
-  const groups = grouped(rows, (row) => ADDED.get(row.property.value) ?? capital(propertyName(row.property)));
+  const groups = Map.groupBy(rows, (row) => ADDED.get(row.property.value) ?? capital(propertyName(row.property)));
   const mark = ({ status }) => ({ Unsure: h("span.badge.warn", "unsure"), Accepted: h("span.badge.good", "accepted") })[status.value.split(":").at(-1)];
   const line = (row) => h("div.scored", h("span", termLink(row.value), " ", mark(row)), meter(row.score?.value));
   const names = [...new Set([...ADDED.values(), ...groups.keys()])].filter((name) => groups.has(name));
@@ -34,7 +34,7 @@ function enrichmentList(rows) {
 }
 
 function mentionList(rows) {
-  const groups = [...grouped(rows, (row) => row.property.value).values()];
+  const groups = [...Map.groupBy(rows, (row) => row.property.value).values()];
   const line = (group) => [`${capital(propertyName(group[0].property))} this`, chips(group.map((row) => row.subject).sort(byName), 12)];
   return rows.length > 0 && definitions(groups.map(line));
 }

@@ -2,7 +2,9 @@
 
 const SAFE_ADDRESS = /^(https?:\/\/|#|blob:|[\w./-]+(\?|$))/i;
 
-function build(element, classes, parts) {
+const builder = (namespace) => (selector, ...parts) => {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElementNS(namespace, tag);
   if (classes.length) element.classList.add(...classes);
   const settings = parts[0]?.constructor === Object ? parts.shift() : {};
   for (const [name, value] of Object.entries(settings)) {
@@ -14,18 +16,11 @@ function build(element, classes, parts) {
     }
   }
   return fill(element, parts);
-}
+};
 
 /** h("a.button.quiet", { href }, "text", child, [more]) */
-export function h(selector, ...parts) {
-  const [tag, ...classes] = selector.split(".");
-  return build(document.createElement(tag), classes, parts);
-}
-
-export function svg(selector, ...parts) {
-  const [tag, ...classes] = selector.split(".");
-  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, parts);
-}
+export const h = builder("http://www.w3.org/1999/xhtml");
+export const svg = builder("http://www.w3.org/2000/svg");
 
 /** Replaces the children. Lists are flattened, and false, null and undefined left out. */
 export function fill(element, ...children) {

@@ -28,7 +28,7 @@ async function inTurn(load) {
 }
 
 /** Gives a button, and the box that it opens. */
-export function sparqlToggle(query) {
+function sparqlToggle(query) {
   const box = h("div.sparql", { hidden: true }, h("pre", { tabindex: 0 }, query), h("a", { href: href("query", { text: query }) }, "Open in the editor"));
   const onclick = () => button.setAttribute("aria-expanded", !box.toggleAttribute("hidden"));
   const button = h("button.quiet.small", { onclick, "aria-expanded": "false", title: "Show the query behind this" }, icon("code"), "SPARQL");
@@ -42,7 +42,7 @@ export function card(title, { query, hint, actions } = {}, ...content) {
 }
 
 /** The commands that must be run before all the functions in a query work. */
-export async function missingFor(query) {
+async function missingFor(query) {
   const calls = query.replace(/"(?:[^"\\]|\\.)*"|<[^>\s]*>/g, "").match(/foodkg:\w+/g) ?? [];
   const declared = calls.length ? await functions() : null;
   return [...new Set(calls.flatMap((name) => declared.get(name)?.missing ?? []))];

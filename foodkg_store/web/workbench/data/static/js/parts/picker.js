@@ -9,7 +9,7 @@ import { problem } from "./notices.js";
 
 let pickers = 0;
 
-export async function findThings(typed) {
+async function findThings(typed) {
   const { concepts, others } = await call("search", { parameters: { text: typed } });
   return [...concepts, ...others.slice(0, 4).map((other) => ({ ...other, parent: "your data" }))];
 }
@@ -96,9 +96,12 @@ export function picker({ label, onPick, find = findThings, asText, value }) {
       event.preventDefault();
       if (asText && (searching || list.hidden)) return pick(text(input.value.trim()));
       await searching;
-      if (options[active]) pick(options[active]);
+      // Whoever has closed the list or left the box meanwhile has chosen nothing.
+      if (!list.hidden && options[active]) pick(options[active]);
     } else if (event.key === "Escape") {
       if (list.hidden) input.blur();
+      // It would close a surrounding dialog too.
+      else event.preventDefault();
       setOpen(false);
     }
   }

@@ -3,7 +3,7 @@
 import { h, fill } from "../lib/dom.js";
 import { facts, recall, remember } from "../lib/facts.js";
 import { go, href, setTitle } from "../lib/router.js";
-import { grouped, number, plural } from "../lib/words.js";
+import { number, plural } from "../lib/words.js";
 import { choice } from "../data/options.js";
 import { emptyState, heading } from "../parts/notices.js";
 import { card } from "../parts/panel.js";
@@ -42,7 +42,7 @@ function filter(label, choices, place) {
 
 function filters({ tables, matches }, place) {
   const ofTables = tables.map(({ name, graph }) => [graph ? `${name} (${graph})` : name, { table: name, graph: graph ?? "default" }]);
-  const ofTargets = [...grouped(matches, ({ target }) => target)].map(([target, [one]]) => [`Matches to ${one.target_name}`, { target }]);
+  const ofTargets = [...Map.groupBy(matches, ({ target }) => target)].map(([target, [one]]) => [`Matches to ${one.target_name}`, { target }]);
   return [
     matches.length > 0 && filter("Target", [["Links to the vocabulary", { target: "" }], ...ofTargets], place),
     tables.length > 1 && filter("Table", [["All tables", { table: "", graph: "" }], ...ofTables], place),
