@@ -10,10 +10,12 @@ import pytest
 from pyoxigraph import NamedNode
 
 import foodkg_store
-from foodkg_store.core.changes import History, user_pattern
+from foodkg_store.core.changes import History, journalled_pattern, pattern, user_pattern
 from foodkg_store.core.errors import BadInput
 from foodkg_store.core.journal import MAX_ENTRIES
 from foodkg_store.core.progress import Progress
+from foodkg_store.core.terms import ENRICHMENT
+from foodkg_store.decisions.decision import DECISIONS
 from foodkg_store.engine.jobs import job
 from foodkg_store.engine.workers.worker import Watch
 from foodkg_store.enrichment.options import EnrichOptions, ReviewOptions
@@ -370,9 +372,12 @@ def test_a_reload_writes_only_the_rows_that_differ(steward):
 
 
 def test_the_journal_lists_a_decisions_rows_until_it_overflows(steward):
-    mark = steward.history().journal.mark
+    earlier = steward.history()
+    mark = earlier.journal.mark
     steward.graph.accept(f"{ROW}2", f"{EX}pear")
-    assert (later := steward.history().journal).since(mark) == {NamedNode(f"{ROW}2")}
+    assert steward.history().changes_since(earlier.stamps) == {journalled_pattern(ENRICHMENT), pattern(graph=DECISIONS)}
+    later = steward.history().journal
+    assert later.since(mark) == {NamedNode(f"{ROW}2")}
     later.record(NamedNode(f"{ROW}{number}") for number in range(MAX_ENTRIES))
     assert later.since(mark) is None
 
