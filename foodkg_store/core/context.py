@@ -215,7 +215,7 @@ class Context:
             inner._reads = inner.previous = None
             reads.patterns = set(summarised(dict.fromkeys(reads.patterns, ""), MAX_READ_PATTERNS))
             # Keeping the old one of two equal values spares whatever was derived from it.
-            if not (isinstance(value, set) and value == kept.value):
+            if not (isinstance(value, set | str) and value == kept.value):
                 kept.value = value
             kept.reads = reads
         kept.stamps, kept.callers_data = stamps, self._callers_data

@@ -24,10 +24,15 @@ from foodkg_store.vocabulary.labels import Kind
 GENERATED_NAMES = 100
 # The variances of the priors around the shipped weights. Generated names are not real ones, so they move little.
 GENERATED_PRIOR = 0.01
-FEATURE_PRIOR, PRECEDENT_PRIOR, CONFIDENCE_PRIOR = 0.1, 1.0, (0.1, 0.003, 0.003)
-UNIT_PRIOR, SCALE_PRIOR, CUE_PRIOR, FOLDS = 0.1, 0.1, 1.5, 3
+FEATURE_PRIOR, PRECEDENT_PRIOR, CONFIDENCE_PRIOR = 0.1, 1.0, (0.3, 0.003, 0.003)
+UNIT_PRIOR, SCALE_PRIOR, CUE_PRIOR, FOLDS = 0.1, 0.1, 2.0, 3
 # A few decisions say little about unlike names. With so many, all weights but the cues' have half those variances.
 HALF_TRUSTED_DECISIONS = 30
+# No evidence explains some decisions. Unless their pull is bounded, they flatten the scores of all other names.
+# One that was made in the same way on a name that is so alike is a convention, and pulls in full.
+UNKNOWABLE, CONVENTION_LIKENESS = 0.05, 0.5
+# Most cues occur only in hopeless candidates. They would get no weight, and take most of the time.
+MIN_CUE_MASS = 0.02
 # The latest; earlier ones still count as precedents.
 MAX_FITTED_DECISIONS = 600
 
@@ -120,7 +125,8 @@ def refitted(ranker: Ranker, pairs: Pairs, verdicts: Sequence[Verdicts]) -> Rank
     may_be_none = np.bincount(pairs.names, is_right) == 0
     features = ["bias", *ranker.features, *precedents.FEATURES]
     assert pairs.cues is not None
-    used, before = np.unique(pairs.cues.indices), ranker.scores(pairs)
+    before = ranker.scores(pairs)
+    used = np.flatnonzero((ranker.probabilities(pairs.names, before) + is_right) @ pairs.cues >= MIN_CUE_MASS)
     dense = np.column_stack([pairs.features[feature] for feature in features])
     units = ranker.units(network_inputs(pairs, ranker.features))
     table = hstack([csr_array(np.c_[dense, before, units]), pairs.cues[:, used]], "csr")
@@ -128,11 +134,14 @@ def refitted(ranker: Ranker, pairs: Pairs, verdicts: Sequence[Verdicts]) -> Rank
     share = len(verdicts) / (len(verdicts) + HALF_TRUSTED_DECISIONS)
     prior = np.r_[share * np.r_[prior, SCALE_PRIOR, np.full(units.shape[1], UNIT_PRIOR)], np.full(len(used), CUE_PRIOR)]
 
+    is_convention = np.bincount(pairs.names, is_right * pairs.features["like_accepted"]) >= CONVENTION_LIKENESS
+    unknowable = np.where(is_convention, 0, UNKNOWABLE)
+
     def fitted(is_used: NDArray[np.bool_]) -> Floats:
         is_unused = np.bincount(pairs.names, is_used) == 0
         at = np.flatnonzero(is_used)
         return fit_softmax(
-            pairs.names[at], table[at], before[at], (is_right | is_open)[at], may_be_none | is_unused, prior
+            pairs.names[at], table[at], before[at], (is_right | is_open)[at], may_be_none | is_unused, prior, unknowable
         )
 
     cue_weights, ends = np.zeros(pairs.cues.shape[1]), np.cumsum([len(features), 1, units.shape[1]])

@@ -70,12 +70,17 @@ def _labels_of(context: Context, resource: NamedNode) -> list[Label]:
 
 
 @derived
-def _linker(context: Context, scope: NamedNode | None) -> Linker:
+def _untaught_linker(context: Context, scope: NamedNode | None) -> Linker:
     trained = context.model(VECTORS).derived(trained_linker)
-    linker = replace(trained, index=target_index(context, scope), reader=reader(context))
-    return taught(linker, link_decisions(context))
+    return replace(trained, index=target_index(context, scope), reader=reader(context))
+
+
+@derived
+def _linker(context: Context, scope: NamedNode | None) -> Linker:
+    return taught(_untaught_linker(context, scope), link_decisions(context))
 
 
 @derived
 def _column_concepts(context: Context, scope: NamedNode | None, column: tuple[Literal, ...]) -> list[int]:
-    return _linker(context, scope).concepts_of(column)
+    """Without the decisions, each of which would otherwise wait for the whole sample to be linked anew."""
+    return _untaught_linker(context, scope).concepts_of(column)

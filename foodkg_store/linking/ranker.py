@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from foodkg_store.core.deferred import deferred_imports
+from foodkg_store.core.deferred import deferred_imports, resolved
 from foodkg_store.linking.features import Pairs
 from foodkg_store.numeric.exact import Rows
 from foodkg_store.numeric.ragged import best_of_groups
+from foodkg_store.numeric.threads import one_blas_thread
 
 with deferred_imports():
     from scipy.optimize import minimize
@@ -93,21 +94,26 @@ def fit_softmax(
     is_right: NDArray[np.bool_],
     may_be_none: NDArray[np.bool_],
     prior: Floats,
+    unknowable: Floats | float = 0.0,
 ) -> Floats:
     """The weights of the table's columns which, added to the scores, give most to what is right for each name.
 
     `may_be_none` says for each name whether "nothing fits" is right. `prior` is the variance of each weight around 0.
-    With one candidate for each name, this is a logistic regression.
+    With one candidate for each name, this is a logistic regression. `unknowable` is added to each name's likelihood.
     """
     scale, count = np.sqrt(prior), len(may_be_none)
 
     def loss_and_gradient(scaled: Floats) -> tuple[float, Floats]:
         odds = np.exp(np.clip(scores + table @ (scaled * scale), -60, 60))
         total, right = np.bincount(names, odds, count) + 1, np.bincount(names, odds * is_right, count) + may_be_none
-        gradient = (odds / total[names] - odds * is_right / right[names]) @ table
-        return np.log(total / right).sum() + scaled @ scaled / 2, gradient * scale + scaled
+        padded = right + unknowable * total
+        gradient = odds * ((1 / total - unknowable / padded)[names] - is_right / padded[names]) @ table
+        return np.log(total / padded).sum() + scaled @ scaled / 2, gradient * scale + scaled
 
-    fitted = minimize(loss_and_gradient, 0 * scale, jac=True, method="L-BFGS-B", options={"maxiter": MAX_STEPS})
+    # This loads SciPy's own BLAS, whose threads would take several times as long to wake as its short sums take.
+    solve = resolved(minimize)
+    with one_blas_thread():
+        fitted = solve(loss_and_gradient, 0 * scale, jac=True, method="L-BFGS-B", options={"maxiter": MAX_STEPS})
     return np.asarray(fitted.x * scale)
 
 

@@ -402,10 +402,12 @@ def test_two_reviewers_lose_nothing(steward):
 
 
 def test_a_withdrawal_also_undoes_what_a_run_has_learned_from_its_decision(steward):
-    before = steward.download()
-    steward.graph.accept(f"{ROW}3", f"{EX}food")
+    steward.load(STOCK + "5,Brown rice mix,3,011\n", table="stock")
     steward.graph.enrich(workers=1)
-    assert steward.download()["2"] != before["2"]
+    before = steward.download()
+    steward.graph.accept(f"{ROW}3", f"{EX}cereal")
+    steward.graph.enrich(workers=1)
+    assert steward.download()["5"] != before["5"]
     steward.graph.withdraw(f"{ROW}3")
     assert steward.download() == before
 

@@ -46,6 +46,15 @@ def test_one_rejection_leaves_unlike_names_as_they_were(kg):
     assert after == pytest.approx(before, abs=0.05)
 
 
+def test_one_odd_decision_is_an_exception_and_not_yet_a_convention(kg):
+    before = kg.link("Goat cheese", k=1)[0][1]
+    kg.accept(row(kg, DELI[0]), EXAMPLE + "cured")
+    links, after = [kg.link(name) for name in DELI[:2]], kg.link("Goat cheese", k=1)[0][1]
+    kg.withdraw(row(kg, DELI[0]))
+    assert links == [EXAMPLE + "cured", EXAMPLE + "ham"]
+    assert after == pytest.approx(before, abs=0.05)
+
+
 def test_decisions_teach_at_once_and_leave_no_trace_when_withdrawn(kg):
     before = scores(kg)
     assert (kg.link(NAMES[4]), kg.link("Wensleydale")) != (EXAMPLE + "cured", EXAMPLE + "cheese")

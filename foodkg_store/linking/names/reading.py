@@ -93,7 +93,7 @@ class Reader:
         self._expander = expander
         self._parser = parser
         self._listed: dict[tuple[str, ...], list[Expansion]] = {}
-        for short, meaning in abbreviations:
+        for short, meaning in sorted(abbreviations):
             key, words = (tuple(token.text for token in tokens_of(text)) for text in (short, meaning))
             if key and words:
                 self._listed.setdefault(key, []).append(expander.as_written(words))

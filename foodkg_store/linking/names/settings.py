@@ -2,7 +2,7 @@
 
 from pyoxigraph import Literal, Triple
 
-from foodkg_store.core.context import Context
+from foodkg_store.core.context import Context, derived
 from foodkg_store.core.errors import BadInput
 from foodkg_store.core.terms import iri
 
@@ -12,17 +12,19 @@ SETTINGS, PARSER = "foodkg:settings", "foodkg:parser"
 PARSERS = ("builtin", "spacy")
 
 
-def user_abbreviations(context: Context) -> list[tuple[str, str]]:
-    """Sorted pairs of an abbreviation and what it stands for, from any graph."""
-    return sorted(
+@derived
+def user_abbreviations(context: Context) -> set[tuple[str, str]]:
+    """Pairs of an abbreviation and what it stands for, from any graph."""
+    return {
         (quad.object.value, meaning.value)
         for quad in context.quads(None, iri(ABBREVIATION), None)
         if not isinstance(quad.subject, Triple)
         for _, _, meaning, _ in context.quads(quad.subject, iri(STANDS_FOR), None)
         if isinstance(quad.object, Literal) and isinstance(meaning, Literal)
-    )
+    }
 
 
+@derived
 def chosen_parser(context: Context) -> str:
     values = (quad.object for quad in context.quads(iri(SETTINGS), iri(PARSER), None))
     chosen = sorted({value.value.lower() if isinstance(value, Literal) else str(value) for value in values})
