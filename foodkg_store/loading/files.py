@@ -31,7 +31,7 @@ with deferred_imports():
     from foodkg_store.decisions.sssom import read_sssom
     from foodkg_store.files.tables.sheet import open_sheet
     from foodkg_store.loading.corrections import correct, read_corrections
-    from foodkg_store.tables.loading import load_rows, take_export
+    from foodkg_store.tables.loading import check_version, load_rows, take_export
     from foodkg_store.vectors.model import report_unread_languages
 
 _CURIE_MAP = re.compile(rb"\A(\xef\xbb\xbf)?(#.*\n)*# *curie_map:")
@@ -69,6 +69,8 @@ def load_files(
     for path in paths:
         check_readable(path)
     if options.replace and options.graph:
+        if options.if_version:
+            check_version(store, options.if_version)
         store.clear_graph(NamedNode(options.graph))
         forget_deleted(store)
     loaded: list[Loaded] = []

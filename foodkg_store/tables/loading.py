@@ -72,6 +72,19 @@ def take_export(sheet: Sheet, table_format: str, options: LoadOptions) -> bool:
     return False
 
 
+def check_version(store: Store, version: str) -> None:
+    """For a load that empties its graph before it knows which table it replaces."""
+    if all(version != version_of(store, table, store_edits(store, table)) for table in ledger.loaded_tables(store)):
+        raise _changed_since_preview("The table")
+
+
+def _changed_since_preview(table: str) -> BadInput:
+    return BadInput(
+        f"{table} has changed since the preview, so it was not replaced.",
+        remedy="Look at a new preview, which compares the file with the table as it is now.",
+    )
+
+
 def load_rows(store: Store, sheet: Sheet, name: str, options: LoadOptions, context: Context | None) -> Table:
     if not sheet.rows:
         raise BadInput("It has no rows.")
@@ -80,10 +93,7 @@ def load_rows(store: Store, sheet: Sheet, name: str, options: LoadOptions, conte
     table, earlier = plan.table, plan.earlier
     edits = store_edits(store, earlier) if earlier else StoreEdits(set(), {})
     if earlier and options.if_version and options.if_version != version_of(store, earlier, edits):
-        raise BadInput(
-            f"The table {earlier.name!r} has changed since the preview, so it was not replaced.",
-            remedy="Look at a new preview, which compares the file with the table as it is now.",
-        )
+        raise _changed_since_preview(f"The table {earlier.name!r}")
     _report_choices(plan, options)
     # Stored afterwards: a write from within a load would wait for that load to end.
     records = _language_quads(store, plan, options.language)

@@ -249,6 +249,18 @@ def test_an_edit_after_the_preview_is_not_overwritten(desk, update):
     assert desk.load(if_version=version()).triples == before
 
 
+def test_emptying_the_graph_minds_the_version_too(desk):
+    def version():
+        return preview_table(desk.context, desk.folder / "foods.csv", LoadOptions(graph="urn:x:g")).version
+
+    desk.load(CLEAN, graph="urn:x:g")
+    seen = version()
+    desk.load(CLEAN.replace("0.25", "9"), graph="urn:x:g")
+    with pytest.raises(BadInput, match="has changed since the preview"):
+        desk.load(CLEAN, graph="urn:x:g", replace=True, if_version=seen)
+    assert "0.25^decimal" in desk.load(graph="urn:x:g", replace=True, if_version=version()).column("price")
+
+
 def test_a_change_made_in_both_the_store_and_the_file_is_none(desk, tmp_path):
     desk.load(CLEAN, base="urn:x:").store.update(f"{replaced(PRICE, 7)}; DELETE WHERE {{ <urn:x:01> ?p ?o }}")
     newer = "id,Food Name,price,sold\n02,Kale,7,2024-02-03\n"

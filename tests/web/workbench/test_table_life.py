@@ -105,6 +105,17 @@ def test_replace_overwrites_no_version_that_its_preview_did_not_show(kitchen, tm
     assert list(bo.links("stock")) == ["1", "2", "3", "4"]
 
 
+def test_a_graph_is_emptied_for_a_new_table(kitchen, tmp_path):
+    user = kitchen.visit()
+    page = user.open("data")
+    user.upload(written(tmp_path / "wells.csv", "well,site\nW1,North field\nW2,Orchard\n"))
+    page.get_by_label("Context graph").fill(f"{EX}canteen")
+    page.get_by_label("Delete what that graph holds now").check()
+    user.press("Load")
+    user.finish("Loaded 2 rows")
+    expect(user.card("Your tables")).not_to_contain_text("menu")
+
+
 def test_sheets_are_listed_and_a_document_is_refused(kitchen, tmp_path):
     book = openpyxl.Workbook()
     for title, food in (("Spring", "Leeks"), ("Autumn", "Walnuts")):

@@ -53,7 +53,7 @@ export function previewCard(name, upload, { load, close, loadedTables }) {
     const asNew = found.resembles && found.problem && { table: freeName(found.table.name, loadedTables()) };
     const asReplacement = submitter === replace && found.resembles && { table: found.resembles, graph: found.resembled_graph };
     // Only the version that was shown may be replaced.
-    const version = asReplacement || found.replaces ? found.version : "none";
+    const version = asReplacement || found.replaces ? found.version : options().replace ? undefined : "none";
     if (!(await load({ ...options(), ...(asReplacement || asNew), kind: found.kind, if_version: version, by: recall("reviewer") }))) look();
   });
   const form = h(
