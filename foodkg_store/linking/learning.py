@@ -12,25 +12,18 @@ from scipy.sparse import csr_array, hstack
 
 from foodkg_store.decisions.decision import name_key
 from foodkg_store.decisions.learning import LinkDecision
-from foodkg_store.linking import precedents
 from foodkg_store.linking.features import Pairs
 from foodkg_store.linking.index import TargetIndex
 from foodkg_store.linking.linker import Linker
-from foodkg_store.linking.precedents import NOTHING, Precedents, Verdicts
-from foodkg_store.linking.ranker import Floats, Ranker, confidence_inputs, fit_confidence, fit_softmax, network_inputs
+from foodkg_store.linking.precedents import FEATURES, NOTHING, Precedents, Verdicts
+from foodkg_store.linking.ranker import Ranker, confidence_inputs, fit_confidence, fit_softmax
 from foodkg_store.vocabulary.labels import Kind
 
 # Of each of the three kinds.
 GENERATED_NAMES = 100
 # The variances of the priors around the shipped weights. Generated names are not real ones, so they move little.
 GENERATED_PRIOR = 0.01
-FEATURE_PRIOR, PRECEDENT_PRIOR, CONFIDENCE_PRIOR = 0.1, 1.0, (0.3, 0.003, 0.003)
-UNIT_PRIOR, SCALE_PRIOR, CUE_PRIOR, FOLDS = 0.1, 0.1, 2.0, 3
-# A few decisions say little about unlike names. With so many, all weights but the cues' have half those variances.
-HALF_TRUSTED_DECISIONS = 30
-# No evidence explains some decisions. Unless their pull is bounded, they flatten the scores of all other names.
-# One that was made in the same way on a name that is so alike is a convention, and pulls in full.
-UNKNOWABLE, CONVENTION_LIKENESS = 0.05, 0.5
+DECISION_PRIOR = 2.0
 # Most cues occur only in hopeless candidates. They would get no weight, and take most of the time.
 MIN_CUE_MASS = 0.02
 # The latest; earlier ones still count as precedents.
@@ -115,53 +108,25 @@ def taught(linker: Linker, decisions: Sequence[LinkDecision]) -> Linker:
 
 
 def refitted(ranker: Ranker, pairs: Pairs, verdicts: Sequence[Verdicts]) -> Ranker:
-    """Refits the network's last layer, how far the shipped scores are trusted, single features and the cues.
+    """Fits the weights of the precedents and the cues.
 
-    Where only rejections are known, any other answer may be right.
+    The network and its confidence stay: people mostly decide on mistakes, from which they would learn to doubt every
+    answer. Where only rejections are known, any other answer may be right.
     """
     found = [(verdicts[name], row) for name, row in zip(pairs.names.tolist(), pairs.concepts.tolist(), strict=True)]
     is_open = np.array([one.accepted is None and row not in one.rejected for one, row in found])
     is_right = np.array([row == one.accepted for one, row in found])
     may_be_none = np.bincount(pairs.names, is_right) == 0
-    features = ["bias", *ranker.features, *precedents.FEATURES]
     assert pairs.cues is not None
-    before = ranker.scores(pairs)
-    used = np.flatnonzero((ranker.probabilities(pairs.names, before) + is_right) @ pairs.cues >= MIN_CUE_MASS)
-    dense = np.column_stack([pairs.features[feature] for feature in features])
-    units = ranker.units(network_inputs(pairs, ranker.features))
-    table = hstack([csr_array(np.c_[dense, before, units]), pairs.cues[:, used]], "csr")
-    prior = np.where(np.isin(features, precedents.FEATURES), PRECEDENT_PRIOR, FEATURE_PRIOR)
-    share = len(verdicts) / (len(verdicts) + HALF_TRUSTED_DECISIONS)
-    prior = np.r_[share * np.r_[prior, SCALE_PRIOR, np.full(units.shape[1], UNIT_PRIOR)], np.full(len(used), CUE_PRIOR)]
-
-    is_convention = np.bincount(pairs.names, is_right * pairs.features["like_accepted"]) >= CONVENTION_LIKENESS
-    unknowable = np.where(is_convention, 0, UNKNOWABLE)
-
-    def fitted(is_used: NDArray[np.bool_]) -> Floats:
-        is_unused = np.bincount(pairs.names, is_used) == 0
-        at = np.flatnonzero(is_used)
-        return fit_softmax(
-            pairs.names[at], table[at], before[at], (is_right | is_open)[at], may_be_none | is_unused, prior, unknowable
-        )
-
-    cue_weights, ends = np.zeros(pairs.cues.shape[1]), np.cumsum([len(features), 1, units.shape[1]])
-    steps, (trust,), unit_steps, cue_weights[used] = np.split(fitted(pairs.names >= 0), ends)
-    adjustments = {key: (1 + trust) * ranker.adjustments.get(key, 0) + steps[at] for at, key in enumerate(features)}
-    # A name's own cues would make the ranker look surer than it is, so each is scored by a fit that lacks it.
-    folds, after = pairs.names % FOLDS, before.copy()
-    for fold in range(FOLDS):
-        after += (folds == fold) * (table @ fitted(folds != fold))
-    best, inputs = confidence_inputs(pairs.names, after)
-    inputs, was_right = inputs[~is_open[best]], is_right[best][~is_open[best]]
-    change = fit_confidence(inputs, inputs @ ranker.confidence, was_right, share * np.array(CONFIDENCE_PRIOR))
-    return replace(
-        ranker,
-        output=(1 + trust) * ranker.output + unit_steps,
-        linear=(1 + trust) * ranker.linear,
-        adjustments=adjustments,
-        confidence=ranker.confidence + change,
-        cue_weights=cue_weights,
-    )
+    scores, cue_weights = ranker.scores(pairs), np.zeros(pairs.cues.shape[1])
+    used = np.flatnonzero((ranker.probabilities(pairs.names, scores) + is_right) @ pairs.cues >= MIN_CUE_MASS)
+    table = hstack([csr_array(np.column_stack([pairs.features[key] for key in FEATURES])), pairs.cues[:, used]], "csr")
+    # Raw scores look surer than they are, and a fit on them would stop before a convention is asserted.
+    slope, prior = ranker.confidence[1], np.full(table.shape[1], DECISION_PRIOR)
+    fitted = fit_softmax(pairs.names, table * slope, scores * slope, is_right | is_open, may_be_none, prior)
+    steps, cue_weights[used] = np.split(fitted, [len(FEATURES)])
+    adjustments = {key: ranker.adjustments.get(key, 0) + step for key, step in zip(FEATURES, steps, strict=True)}
+    return replace(ranker, adjustments=ranker.adjustments | adjustments, cue_weights=cue_weights)
 
 
 def _verdicts(index: TargetIndex, decisions: Sequence[LinkDecision]) -> list[Verdicts]:

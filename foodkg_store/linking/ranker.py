@@ -37,7 +37,7 @@ class Ranker:
     hidden_bias: Floats
     output: Floats
     linear: Floats
-    # Weights of single features, added to the network's score. Decisions refit them.
+    # Weights of single features, added to the network's score. Decisions refit those of the precedents.
     adjustments: dict[str, float]
     # A logistic regression on `confidence_inputs`, and the bias that generated names call for in the usual vocabulary.
     confidence: Floats
@@ -45,12 +45,9 @@ class Ranker:
     # Of `Pairs.cues`, from decisions.
     cue_weights: Floats | None = None
 
-    def units(self, inputs: Floats) -> Floats:
-        return np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
-
     def scores(self, pairs: Pairs) -> Floats:
         inputs = network_inputs(pairs, self.features)
-        scores = self.units(inputs) @ self.output + inputs @ self.linear
+        scores = np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + inputs @ self.linear
         for feature, weight in self.adjustments.items():
             scores += weight * pairs.features.get(feature, 0)
         if self.cue_weights is not None and pairs.cues is not None:
@@ -94,21 +91,19 @@ def fit_softmax(
     is_right: NDArray[np.bool_],
     may_be_none: NDArray[np.bool_],
     prior: Floats,
-    unknowable: Floats | float = 0.0,
 ) -> Floats:
     """The weights of the table's columns which, added to the scores, give most to what is right for each name.
 
     `may_be_none` says for each name whether "nothing fits" is right. `prior` is the variance of each weight around 0.
-    With one candidate for each name, this is a logistic regression. `unknowable` is added to each name's likelihood.
+    With one candidate for each name, this is a logistic regression.
     """
     scale, count = np.sqrt(prior), len(may_be_none)
 
     def loss_and_gradient(scaled: Floats) -> tuple[float, Floats]:
         odds = np.exp(np.clip(scores + table @ (scaled * scale), -60, 60))
         total, right = np.bincount(names, odds, count) + 1, np.bincount(names, odds * is_right, count) + may_be_none
-        padded = right + unknowable * total
-        gradient = odds * ((1 / total - unknowable / padded)[names] - is_right / padded[names]) @ table
-        return np.log(total / padded).sum() + scaled @ scaled / 2, gradient * scale + scaled
+        gradient = odds * (1 / total[names] - is_right / right[names]) @ table
+        return np.log(total / right).sum() + scaled @ scaled / 2, gradient * scale + scaled
 
     # This loads SciPy's own BLAS, whose threads would take several times as long to wake as its short sums take.
     solve = resolved(minimize)

@@ -6,8 +6,11 @@ import foodkg_store
 from tests.workshop import EXAMPLE, HEADER
 
 GROUPS = {"cured": "Cured meat products", "fresh": "Fresh meat", "cheese": "Cheese", "bread": "Bread", "ham": "Ham"}
-DELI = ["deli counter, smoked ham", "deli counter, boiled ham", "deli counter, honey ham", "deli counter, country ham"]
-NAMES = [*DELI, "deli counter, peppered ham", "Goat cheese", "Rye bread", "Wensleydale"]
+KINDS = ["smoked", "boiled", "honey", "country"]
+DELI, UNDECIDED = [f"deli counter, {kind} ham" for kind in KINDS], "deli counter, peppered ham"
+# Little or no evidence speaks for these.
+CORRECTIONS = {"Scones": "bread", "Veal chop": "fresh", "Brawn": "cured", "Quark": "cheese", "Gammon": "cured"}
+NAMES = [*DELI, UNDECIDED, *CORRECTIONS, "Goat cheese", "Rye bread", "Wensleydale"]
 SCORES = "SELECT ?n ?c ?s {{ VALUES ?n {{ {} }} (?c ?s) foodkg:link (?n 5) }} ORDER BY ?n ?c"
 
 
@@ -46,28 +49,44 @@ def test_one_rejection_leaves_unlike_names_as_they_were(kg):
     assert after == pytest.approx(before, abs=0.05)
 
 
-def test_one_odd_decision_is_an_exception_and_not_yet_a_convention(kg):
-    before = kg.link("Goat cheese", k=1)[0][1]
-    kg.accept(row(kg, DELI[0]), EXAMPLE + "cured")
-    links, after = [kg.link(name) for name in DELI[:2]], kg.link("Goat cheese", k=1)[0][1]
-    kg.withdraw(row(kg, DELI[0]))
-    assert links == [EXAMPLE + "cured", EXAMPLE + "ham"]
-    assert after == pytest.approx(before, abs=0.05)
+def test_corrections_leave_other_links_no_less_sure(kg):
+    def best():
+        return dict(kg.link(name, k=1)[0] for name in ("Ham, sliced", "White bread, sliced", "Cheese, grated"))
+
+    before = best()
+    for name, concept in CORRECTIONS.items():
+        kg.accept(row(kg, name), EXAMPLE + concept)
+    after = best()
+    for name in CORRECTIONS:
+        kg.withdraw(row(kg, name))
+    assert [concept for concept, score in before.items() if after[concept] < score - 0.05] == []
+
+
+def test_a_convention_grows_with_each_decision_and_one_is_not_enough(kg):
+    found = []
+    for name in DELI:
+        kg.accept(row(kg, name), EXAMPLE + "cured")
+        found.append(dict(kg.link(UNDECIDED, k=5)))
+    for name in DELI:
+        kg.withdraw(row(kg, name))
+    assert [max(one, key=one.get) for one in (found[0], found[-1])] == [EXAMPLE + "ham", EXAMPLE + "cured"]
+    growing = [one[EXAMPLE + "cured"] for one in found]
+    assert growing == sorted(growing)
 
 
 def test_decisions_teach_at_once_and_leave_no_trace_when_withdrawn(kg):
     before = scores(kg)
-    assert (kg.link(NAMES[4]), kg.link("Wensleydale")) != (EXAMPLE + "cured", EXAMPLE + "cheese")
+    assert (kg.link(UNDECIDED), kg.link("Wensleydale")) != (EXAMPLE + "cured", EXAMPLE + "cheese")
     kg.accept(row(kg, "Wensleydale"), EXAMPLE + "cheese")
     assert kg.link("WENSLEYDALE") == EXAMPLE + "cheese"
     kg.reject(row(kg, "Rye bread"), EXAMPLE + "bread")
     assert ("Rye bread", EXAMPLE + "bread") not in [(one["n"], one["c"]) for one in scores(kg)]
     for name in DELI:
         kg.accept(row(kg, name), EXAMPLE + "cured")
-    assert kg.link(NAMES[4]) == EXAMPLE + "cured"
+    assert kg.link(UNDECIDED) == EXAMPLE + "cured"
 
     kg.enrich(steps="links", workers=1)
-    assert kg.query(f"ASK {{ GRAPH foodkg:enrichment {{ <{row(kg, NAMES[4])}> skos:closeMatch <{EXAMPLE}cured> }} }}")
+    assert kg.query(f"ASK {{ GRAPH foodkg:enrichment {{ <{row(kg, UNDECIDED)}> skos:closeMatch <{EXAMPLE}cured> }} }}")
     alone = [one for name in sorted(NAMES) for one in kg.query(SCORES.format(f'"{name}"').replace("n 5", "n 6"))]
     assert alone == scores(kg)
 
