@@ -19,6 +19,7 @@ from foodkg_store.enrichment.options import DEFAULT_STEPS, EnrichOptions
 from foodkg_store.enrichment.plan import Plan
 from foodkg_store.enrichment.sources import checksum
 from foodkg_store.images.model import IMAGES
+from foodkg_store.linking.names.settings import chosen_parser, user_abbreviations
 from foodkg_store.prediction.model import LINKS, RELATIONS
 from foodkg_store.vectors.model import VECTORS, report_unread_languages
 from foodkg_store.vocabulary.display import name_of
@@ -58,8 +59,9 @@ def plan_for_run(context: Context, options: EnrichOptions) -> Plan:
     # The evidence of a relation comes from the link model, if there is one.
     models = [plan.models.get(name) for name in sorted(used | {LINKS.name} if "relations" in plan.steps else used)]
     schemes = plan.schemes if "classes" in plan.steps else ()
+    reading = sorted(user_abbreviations(context)), chosen_parser(context)
     checksums = {
-        "plan": checksum(version("foodkg-store"), json.dumps(options.kept), plan.steps, models, vocabulary),
+        "plan": checksum(version("foodkg-store"), json.dumps(options.kept), plan.steps, models, vocabulary, reading),
         "classes": checksum([(one, _content(context, one, is_asked_for=bool(options.schemes))) for one in schemes]),
     }
     return replace(plan, checksums=plan.checksums | checksums)

@@ -412,6 +412,20 @@ def test_a_withdrawal_also_undoes_what_a_run_has_learned_from_its_decision(stewa
     assert steward.download() == before
 
 
+def test_a_run_follows_abbreviations_that_are_added_changed_or_deleted(steward):
+    def link_after(update):
+        steward.graph.update(update)
+        steward.graph.enrich(workers=1)
+        return steward.links()["5"]
+
+    steward.load(STOCK + "5,QQZ,3,011\n", table="stock")
+    before = link_after('INSERT DATA { <urn:x:short> foodkg:abbreviation "QQZ" }')
+    assert link_after('INSERT DATA { <urn:x:short> foodkg:standsFor "apples" }') == "linked apple"
+    forget = "DELETE WHERE { ?short foodkg:standsFor ?long }"
+    assert link_after(forget + '; INSERT DATA { <urn:x:short> foodkg:standsFor "maize" }') == "linked maize"
+    assert link_after(forget) == before
+
+
 def test_a_run_keeps_to_its_model_when_another_is_trained_meanwhile(steward):
     def meddle(event):
         if event == Progress("Enriching", 0, 2):
