@@ -6,7 +6,7 @@ import foodkg_store
 from tests.workshop import EXAMPLE, HEADER
 
 GROUPS = {"cured": "Cured meat products", "fresh": "Fresh meat", "cheese": "Cheese", "bread": "Bread", "ham": "Ham"}
-KINDS = ["smoked", "boiled", "honey", "country"]
+KINDS = ["smoked", "boiled", "honey", "country", "roast", "glazed"]
 DELI, UNDECIDED = [f"deli counter, {kind} ham" for kind in KINDS], "deli counter, peppered ham"
 # Little or no evidence speaks for these.
 CORRECTIONS = {"Scones": "bread", "Veal chop": "fresh", "Brawn": "cured", "Quark": "cheese", "Gammon": "cured"}
