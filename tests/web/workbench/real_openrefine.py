@@ -70,8 +70,13 @@ def test_add_the_service_reconcile_preview_and_add_a_column(refine, chromium, tm
 
         apple = page.locator(".data-table").get_by_role("link", name="apple", exact=True).first
         assert apple.get_attribute("href") == ONTOLOGY + "apple"
-        apple.hover()
-        page.frame_locator("iframe").get_by_text("The pome of Malus.").wait_for()
+
+        def is_previewed():
+            # OpenRefine redraws the table after reconciling, and a link that leaves the pointer loses its preview.
+            apple.hover()
+            return page.frame_locator("iframe").get_by_text("The pome of Malus.").is_visible()
+
+        wait_until(is_previewed, 60)
 
         choose(page, "Edit column", "Add columns from reconciled values")
         page.locator("[bind=suggestedPropertyContainer]").get_by_text("notation").click()
