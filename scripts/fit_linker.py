@@ -165,7 +165,7 @@ def _calibration(scored: list[tuple[Ranker, Evidence]], confidence: np.ndarray, 
     ]
     inputs = np.vstack([inputs for _, _, inputs in found])
     is_right = np.concatenate([one.is_right[best] for one, best, _ in found])
-    return fit_confidence(inputs[:, :columns], inputs @ confidence, is_right, np.ones(columns))
+    return fit_confidence(inputs[:, :columns], inputs @ confidence, is_right, prior=1)
 
 
 def _precedent_weights(ranker: Ranker, evidence: list[Evidence]) -> dict[str, float]:
@@ -173,7 +173,7 @@ def _precedent_weights(ranker: Ranker, evidence: list[Evidence]) -> dict[str, fl
     table = np.vstack([np.column_stack([one.pairs.features[key] for key in precedents.FEATURES]) for one in evidence])
     scores = np.concatenate([ranker.scores(one.pairs) for one in evidence])
     is_right = np.concatenate([one.is_right for one in evidence])
-    weights = fit_softmax(names, table, scores, is_right, np.bincount(names, is_right) == 0, np.ones(table.shape[1]))
+    weights = fit_softmax(names, table, scores, is_right, np.bincount(names, is_right) == 0, prior=1)
     fitted = dict(zip(precedents.FEATURES, weights.tolist(), strict=True))
     # The mappings hold no rejections. One counts against a concept as an acceptance counts for it.
     return fitted | {"nearly_rejected": -sum(weight for key, weight in fitted.items() if "accepted" in key)}

@@ -88,7 +88,7 @@ def vocabulary_bias(linker: Linker) -> float:
     (pairs, is_right), ranker = evidence, linker.ranker
     best, inputs = confidence_inputs(pairs.names, ranker.scores(pairs))
     logits = inputs @ ranker.confidence + ranker.generated_bias
-    return float(fit_confidence(inputs[:, :1], logits, is_right[best], np.array([GENERATED_PRIOR]))[0])
+    return float(fit_confidence(inputs[:, :1], logits, is_right[best], GENERATED_PRIOR)[0])
 
 
 def calibrated(linker: Linker, bias: float) -> Linker:
@@ -122,8 +122,8 @@ def refitted(ranker: Ranker, pairs: Pairs, verdicts: Sequence[Verdicts]) -> Rank
     used = np.flatnonzero((ranker.probabilities(pairs.names, scores) + is_right) @ pairs.cues >= MIN_CUE_MASS)
     table = hstack([csr_array(np.column_stack([pairs.features[key] for key in FEATURES])), pairs.cues[:, used]], "csr")
     # Raw scores look surer than they are, and a fit on them would stop before a convention is asserted.
-    slope, prior = ranker.confidence[1], np.full(table.shape[1], DECISION_PRIOR)
-    fitted = fit_softmax(pairs.names, table * slope, scores * slope, is_right | is_open, may_be_none, prior)
+    slope = ranker.confidence[1]
+    fitted = fit_softmax(pairs.names, table * slope, scores * slope, is_right | is_open, may_be_none, DECISION_PRIOR)
     steps, cue_weights[used] = np.split(fitted, [len(FEATURES)])
     adjustments = {key: ranker.adjustments.get(key, 0) + step for key, step in zip(FEATURES, steps, strict=True)}
     return replace(ranker, adjustments=ranker.adjustments | adjustments, cue_weights=cue_weights)

@@ -90,7 +90,7 @@ def fit_softmax(
     scores: Floats,
     is_right: NDArray[np.bool_],
     may_be_none: NDArray[np.bool_],
-    prior: Floats,
+    prior: float,
 ) -> Floats:
     """The weights of the table's columns which, added to the scores, give most to what is right for each name.
 
@@ -106,13 +106,13 @@ def fit_softmax(
         return np.log(total / right).sum() + scaled @ scaled / 2, gradient * scale + scaled
 
     # This loads SciPy's own BLAS, whose threads would take several times as long to wake as its short sums take.
-    solve = resolved(minimize)
+    solve, start = resolved(minimize), np.zeros(table.shape[1])
     with one_blas_thread():
-        fitted = solve(loss_and_gradient, 0 * scale, jac=True, method="L-BFGS-B", options={"maxiter": MAX_STEPS})
+        fitted = solve(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": MAX_STEPS})
     return np.asarray(fitted.x * scale)
 
 
-def fit_confidence(inputs: Floats, logits: Floats, is_right: NDArray[np.bool_], prior: Floats) -> Floats:
+def fit_confidence(inputs: Floats, logits: Floats, is_right: NDArray[np.bool_], prior: float) -> Floats:
     return fit_softmax(np.arange(len(logits)), inputs, logits, is_right, ~is_right, prior)
 
 
